@@ -1,0 +1,8 @@
+from knnlab.tables.bundled import BUNDLED, load_bundled
+from knnlab.tables.labelled import write_labelled
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    for name in BUNDLED:
+        write_labelled(step, f"data/datasets/{name}", load_bundled(name))

@@ -1,0 +1,1 @@
+"""The `knnlab` command: arguments in, one call, text out."""

@@ -1,0 +1,25 @@
+"""The `knnlab` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from knnlab.cli import add, compare, versions
+from knnlab.errors import InputError
+
+app = typer.Typer(
+    help="Nearest-neighbour and Naive Bayes studies that can be rebuilt, compared and handed on.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (compare, add, versions):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="knnlab")
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

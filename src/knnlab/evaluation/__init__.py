@@ -1,0 +1,1 @@
+"""Splits, the choice of k, and comparisons between models."""

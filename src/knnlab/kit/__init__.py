@@ -1,0 +1,1 @@
+"""What a TA needs for a section: answer key, notebooks, autograder and worksheets."""

@@ -1,0 +1,1 @@
+"""Exact neighbour search, and votes for every k at once."""

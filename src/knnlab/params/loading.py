@@ -1,0 +1,47 @@
+"""Read params.yaml, and say in one line what is wrong with it."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from knnlab.errors import InputError
+from knnlab.params.study import Params
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    try:
+        return parse_params(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; run this in a study's folder") from None
+
+
+def parse_params(text: bytes | str) -> Params:
+    try:
+        # YAML 1.2, as DVC reads it: `no` stays a word, and a repeated key is an error.
+        return Params.model_validate(YAML(typ="safe", pure=True).load(text) or {})
+    except MarkedYAMLError as error:
+        problem = str(error.problem).split(" with value")[0]
+        line = error.problem_mark.line + 1
+        raise InputError(f"params.yaml, line {line}: {problem}; correct the YAML there") from None
+    except YAMLError:
+        raise InputError("params.yaml is not UTF-8 text; save it again as UTF-8") from None
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from None
+
+
+def first_problem(error: ValidationError, source: str = "params.yaml") -> str:
+    """One line for the first of pydantic's complaints."""
+    problem = error.errors()[0]
+    # Parts in brackets name the branch of a union, not a key.
+    keys = ".".join(str(key) for key in problem["loc"] if "[" not in str(key))
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        cause = "this setting is required; add it"
+    elif problem["type"] in {"model_type", "dict_type"}:
+        cause = f"expected `key: value` pairs, not {problem['input']!r}"
+    else:
+        cause = f"{problem['msg'].replace('Input ', '', 1)} (got {problem['input']!r})"
+    return f"{source}: {keys}: {cause}" if keys else f"{source}: {cause}"

@@ -1,0 +1,90 @@
+"""A figure with its words, and its bytes in each format."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+from PIL import Image
+
+from knnlab.plots.style import SLIDE, use_style
+from knnlab.tables.store import FigureNote
+
+_TITLE_CHARACTERS_PER_INCH = 6.2
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def new_figure(
+    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = SLIDE, **grid: Any
+) -> tuple[Figure, Any]:
+    """A slide-sized figure and its axes, as `Figure.subplots` gives them."""
+    use_style()
+    figure = Figure(figsize=size, layout="constrained")
+    figure.suptitle(textwrap.fill(title, int(size[0] * _TITLE_CHARACTERS_PER_INCH)))
+    return figure, figure.subplots(rows, columns, **grid)
+
+
+def power_of_ten(exponent: int) -> str:
+    """
+    >>> power_of_ten(-36)
+    '10⁻³⁶'
+    """
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def label_log_axis(axis: Axis) -> None:
+    """Label a logarithmic axis in plain text; matplotlib's own labels are formulas."""
+
+    def label(value: float, _position: int) -> str:
+        return f"{value:,g}" if 1e-3 <= value <= 1e4 else power_of_ten(round(np.log10(value)))
+
+    axis.set_major_formatter(FuncFormatter(label))
+    axis.set_minor_locator(NullLocator())
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`caption` says what to see; `alt` says what is drawn, for a reader who cannot see it.
+
+    The figure's numbers are in the study's table of the same name, unless `table` names another.
+    """
+
+    name: str
+    figure: Figure
+    caption: str
+    alt: str
+    table: str | None = None
+
+    @property
+    def note(self) -> FigureNote:
+        title = self.figure.get_suptitle().replace("\n", " ")
+        return FigureNote(self.name, title, self.caption, self.alt, self.table or self.name)
+
+    def render(self, formats: Sequence[str]) -> dict[str, bytes]:
+        """The same bytes every time. The layout is worked out once, for the PNG, and then kept."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            rendered = {"png": self._png()}
+            self.figure.set_layout_engine(None)
+            for suffix in formats:
+                if suffix not in rendered:
+                    buffer = io.BytesIO()
+                    self.figure.savefig(buffer, format=suffix, metadata=_UNDATED[suffix])
+                    rendered[suffix] = buffer.getvalue()
+        return rendered
+
+    def _png(self) -> bytes:
+        canvas = FigureCanvasAgg(self.figure)
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        buffer = io.BytesIO()
+        image.save(buffer, "png", dpi=(self.figure.dpi,) * 2, compress_level=3)
+        return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""HTML pages made from stored metrics, tables and figures."""

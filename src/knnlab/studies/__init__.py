@@ -1,0 +1,1 @@
+"""Experiments that return tables and metrics, and touch no files."""

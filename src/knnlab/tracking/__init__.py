@@ -1,0 +1,1 @@
+"""Receipts, snapshots, diffs and hand-off; knows nothing about classifiers."""

@@ -1,0 +1,44 @@
+"""What a script sees of the study: a store that notes each setting and file that it touches."""
+
+from pathlib import Path
+from typing import Any
+
+from knnlab.params import Params
+from knnlab.tables.store import Store
+from knnlab.tracking.receipts import digest, setting_at
+
+
+class Step(Store):
+    """Outputs wait in `staging` until the script has finished, so none is ever half written."""
+
+    def __init__(self, params: Params, staging: Path) -> None:
+        super().__init__(Path())
+        self._params = params
+        self._staging = Store(staging)
+        self.used_settings: dict[str, Any] = {}
+        self.inputs: dict[str, str | None] = {}
+        self.staged: dict[str, Path] = {}
+
+    def settings(self, key: str) -> Any:
+        """The settings at a dotted key, such as `sections.A1`. A change to them reruns the job."""
+        self.used_settings[key] = setting_at(self._params.model_dump(mode="json"), key)
+        value: Any = self._params
+        for part in key.split("."):
+            value = value[part] if isinstance(value, dict) else getattr(value, part)
+        return value
+
+    def all_settings(self) -> Params:
+        for key in Params.model_fields:
+            self.settings(key)
+        return self._params
+
+    def source(self, path: str) -> Path:
+        if path in self.staged:
+            return self.staged[path]
+        # Hashed before it is read: a file replaced mid-run then fails the receipt.
+        if path not in self.inputs:
+            self.inputs[path] = digest(path)
+        return super().source(path)
+
+    def destination(self, path: str) -> Path:
+        return self.staged.setdefault(path, self._staging.destination(path))

@@ -1,0 +1,52 @@
+"""What every rule shares.
+
+A job is named after its script and arguments: `evaluate_section/A1` calls
+`main(step, "A1")` in scripts/evaluate_section.py. Its one declared output, `done(job)`, exists
+exactly while the job's receipt holds; the receipt lists the files that the job wrote.
+"""
+
+import os
+import shlex
+import sys
+
+# The study's own copy of the library runs, so an old checkout is built by its own code.
+sys.path.insert(0, os.path.abspath("src"))
+
+from knnlab.errors import InputError
+from knnlab.params import load_params
+from knnlab.tables.preflight import check_against_data
+from knnlab.tracking.receipts import Audit
+from knnlab.tracking.stamps import TIDIED, done, renew_stamps, was_built
+
+PYTHON = "PYTHONPATH=src NUMBA_NUM_THREADS={threads} " + shlex.quote(sys.executable)
+STEP = PYTHON + " -m knnlab.tracking.runner {output:q} {input:q}"
+
+
+wildcard_constraints:
+    section="[^/]+",
+    dataset="[^/]+",
+    part="[^/]+",
+
+
+def or_refuse(action, *arguments):
+    """Stop with one line where Snakemake would print a traceback."""
+    try:
+        return action(*arguments)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+def prepare(goals):
+    """Check the settings against the data, then mark the jobs whose receipts still hold."""
+    audit = Audit(settings)
+    or_refuse(check_against_data, settings, audit.holds)
+    renew_stamps(audit, goals)
+
+
+def exported(dataset):
+    """The job that writes data/datasets/<dataset>.csv."""
+    return done(f"export_table/{dataset}" if dataset in settings.datasets else "export_bundled")
+
+
+settings = or_refuse(load_params)

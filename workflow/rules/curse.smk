@@ -1,0 +1,4 @@
+rule curse:
+    localrule: True
+    input:
+        [],

@@ -1,0 +1,4 @@
+rule exercise:
+    localrule: True
+    input:
+        [],

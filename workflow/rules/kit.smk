@@ -1,0 +1,4 @@
+rule kit:
+    localrule: True
+    input:
+        [],

@@ -1,0 +1,4 @@
+rule lecture:
+    localrule: True
+    input:
+        [],

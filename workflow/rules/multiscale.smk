@@ -1,0 +1,4 @@
+rule multiscale:
+    localrule: True
+    input:
+        [],

@@ -1,0 +1,4 @@
+rule sections:
+    localrule: True
+    input:
+        [],
