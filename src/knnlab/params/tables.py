@@ -1,5 +1,7 @@
 """How to read one of the user's tables."""
 
+from typing import Literal
+
 from knnlab.params.base import Settings, Text
 
 
@@ -8,7 +10,9 @@ class TableSettings(Settings):
     target: Text
     positive: Text | None = None
     ignore: tuple[Text, ...] = ()
+    keep: tuple[Text, ...] = ()  # columns to use although reading would drop them
     categorical: tuple[Text, ...] = ()
     group: Text | None = None
-    split: Text | None = None
-    sheet: Text | None = None
+    split: Text | None = None  # unset: a column of train/test values, if there is one
+    sheet: Text | None = None  # unset: the one sheet that has the target
+    decimal: Literal[".", ","] | None = None  # unset: as the file's numbers show

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from knnlab.tables.spreadsheet import column_kinds, read_csv, to_csv
@@ -22,6 +23,8 @@ class LabelledTable:
     positive: str | None = None
     dropped: dict[str, str] = field(default_factory=dict)  # column -> reason
     notes: list[str] = field(default_factory=list)  # whatever else reading had to decide
+    # Each row's number in the user's file, as a spreadsheet shows it. Only `read_table` sets it.
+    file_rows: np.ndarray | None = None
 
     @property
     def categorical(self) -> list[str]:
@@ -34,6 +37,14 @@ class LabelledTable:
     @property
     def class_counts(self) -> dict[str, int]:
         return self.labels.value_counts().sort_index().to_dict()
+
+    @property
+    def is_repeat(self) -> np.ndarray:
+        """For each row, whether an earlier row has the same features."""
+        codes = [pd.factorize(self.features[name])[0] for name in self.categorical]
+        # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
+        cells = np.column_stack([self.features[self.numeric].to_numpy(), *codes]) + 0.0
+        return pd.Index([row.tobytes() for row in cells]).duplicated()
 
 
 def write_labelled(store: Store, stem: str, table: LabelledTable) -> None:

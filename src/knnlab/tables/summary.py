@@ -1,0 +1,77 @@
+"""Say what was read, for the command line and the report."""
+
+import pandas as pd
+
+from knnlab.tables.labelled import LabelledTable
+
+_MOST_NAMED = 12
+
+
+def column_summary(table: LabelledTable) -> pd.DataFrame:
+    """One row for each of the file's columns: column, type, missing (cells) and detail."""
+    features = table.features
+    missing = features.isna().sum()
+    numbers = features[table.numeric]
+    rows = [(table.labels.name, "class", 0, _counted(len(table.class_counts), "label"))]
+    if table.groups is not None:
+        rows.append((table.groups.name, "group", 0, _counted(table.groups.nunique(), "group")))
+    if table.is_test is not None:
+        rows.append((table.is_test.name, "split", 0, _split_sizes(table.is_test)))
+    rows += [
+        (name, "numeric", missing[name], f"{low:.6g} to {high:.6g}")
+        for name, low, high in zip(numbers, numbers.min(), numbers.max(), strict=True)
+    ]
+    rows += [
+        (name, "categorical", missing[name], _listed(sorted(features[name].dropna().unique())))
+        for name in table.categorical
+    ]
+    rows += [(name, "dropped", None, reason) for name, reason in table.dropped.items()]
+    summary = pd.DataFrame(rows, columns=["column", "type", "missing", "detail"])
+    return summary.astype({"missing": "Int64"})
+
+
+def summary_lines(table: LabelledTable) -> list[str]:
+    """A few plain-text lines, however wide the table is. They hold the user's own text.
+
+    >>> sizes = pd.DataFrame({"size": [1.0, 2.0, None]})
+    >>> print(*summary_lines(LabelledTable(sizes, pd.Series(list("aab"), name="kind"))), sep="\\n")
+    3 rows, 2 classes in 'kind': a (2), b (1)
+    1 numeric column: size
+    1 missing cell in 1 row
+    """
+    classes = [f"{label} ({count:,})" for label, count in table.class_counts.items()]
+    lines = [
+        f"{len(table.labels):,} rows, {len(classes)} classes in {table.labels.name!r}: "
+        + _listed(classes)
+    ]
+    for kind, names in (("numeric", table.numeric), ("categorical", table.categorical)):
+        if names:
+            lines.append(f"{_counted(len(names), f'{kind} column')}: {_listed(names)}")
+    if table.is_test is not None:
+        lines.append(f"Fixed split from {table.is_test.name!r}: {_split_sizes(table.is_test)}")
+    if table.groups is not None:
+        lines.append(f"{table.groups.nunique():,} groups in {table.groups.name!r}")
+    gaps = table.features.isna().to_numpy()
+    if gaps.any():
+        cells, rows = gaps.sum(), gaps.any(axis=1).sum()
+        lines.append(f"{_counted(cells, 'missing cell')} in {_counted(rows, 'row')}")
+    if repeats := table.is_repeat.sum():
+        lines.append(f"{_counted(repeats, 'row')} with the same features as an earlier row")
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in table.dropped.items():
+        by_reason.setdefault(reason, []).append(name)
+    lines += [f"Dropped {_listed(names)}: {reason}" for reason, names in by_reason.items()]
+    return lines + table.notes
+
+
+def _split_sizes(is_test: pd.Series) -> str:
+    return f"{(~is_test).sum():,} training and {is_test.sum():,} test rows"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
