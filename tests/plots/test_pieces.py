@@ -1,0 +1,75 @@
+"""The pieces that several studies draw with, on odd text and many classes."""
+
+from itertools import combinations
+from string import ascii_uppercase
+
+import numpy as np
+import pytest
+from figure_checks import assert_fit_for_a_slide
+from matplotlib.text import Text
+
+from knnlab.plots.bayes import Product, draw_products
+from knnlab.plots.confusion import draw_confusion
+from knnlab.plots.curves import draw_baseline, draw_curve, label_line_ends
+from knnlab.plots.drawing import Drawing, new_figure
+from knnlab.plots.regions import draw_classes, draw_regions
+
+ODD = ["cost_$_per_$", "<b>", "_hidden", "two\nlines", "a very long name for a class " * 5]
+
+
+def texts_of(figure):
+    """What is written on a figure that fits a slide."""
+    drawing = Drawing("piece", figure, "caption", "alt")
+    assert_fit_for_a_slide(drawing, {"piece"})
+    assert drawing.render(["svg"])["svg"]
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def assert_apart(texts):
+    boxes = [text.get_window_extent() for text in texts if text.get_text()]
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("classes", [ODD, list(ascii_uppercase), [f"c{n}" for n in range(100)]])
+def test_confusion_names_stay_apart(classes):
+    figure, axes = new_figure("Confusion")
+    draw_confusion(axes, 1 + 5000 * np.eye(len(classes), dtype=int), classes)
+    texts_of(figure)
+    for texts in (axes.get_xticklabels(), axes.get_yticklabels(), axes.texts):
+        assert_apart(texts)
+
+
+def test_confusion_names_its_cells_from_the_positive_class():
+    figure, axes = new_figure("Confusion")
+    draw_confusion(axes, [[1, 2], [3, 4]], ["benign", "malignant"], positive="malignant")
+    assert {"TN\n1", "FP\n2", "FN\n3", "TP\n4"} <= set(texts_of(figure))
+
+
+def test_lines_that_end_together_get_separate_names():
+    figure, axes = new_figure("Curves")
+    for series, name in enumerate(ODD):
+        draw_curve(axes, [1, 2], [series, 9], [0.1, 0.1], series=series, label=name)
+    draw_baseline(axes, 9, "majority")
+    axes.set(xlabel="k", ylabel="Accuracy")
+    label_line_ends(axes)
+    assert {"cost_$_per_$", "_hidden", "majority"} <= set(texts_of(figure))
+    assert_apart(axes.texts)
+
+
+def test_every_class_reaches_the_legend():
+    figure, axes = new_figure("Regions")
+    draw_regions(axes, range(5), range(2), [range(5), range(5)])
+    axes.legend(handles=draw_classes(axes, range(5), [0.5] * 5, ODD, ODD))
+    axes.set(xlabel="x", ylabel="y")
+    assert {"cost_$_per_$", "<b>", " _hidden", "two lines"} <= set(texts_of(figure))
+
+
+def test_a_product_of_many_classes_shows_the_most_probable():
+    figure, axes = new_figure("Products")
+    products = [
+        Product(name, ["1/26", *["0/12"] * len(ODD)], "123/45678", n / 325)
+        for n, name in enumerate(ascii_uppercase)
+    ]
+    draw_products(axes, [f"{name} = {name}" for name in ODD], products)
+    assert set(texts_of(figure)) & set(ascii_uppercase) == set("WXYZ")
+    assert_apart(axes.texts)
