@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knnlab.tables.bundled import BUNDLED, load_bundled
-from knnlab.tables.spreadsheet import to_csv
+from knnlab.tables.spreadsheet import read_csv, to_csv
 from knnlab.tables.store import Store
 
 awkward_text = st.text("=+-@'\",\n 01aé", min_size=1, max_size=4) | st.sampled_from(["None", "NA"])
@@ -39,3 +39,10 @@ def test_outlines_match_the_bundled_data(name):
     table = load_bundled(name)
     assert list(table.features) == BUNDLED[name].columns
     assert table.class_counts == BUNDLED[name].class_counts
+
+
+def test_a_dataset_keeps_every_bit_of_its_numbers(tmp_path):
+    rng = np.random.default_rng(0)
+    numbers = pd.DataFrame({"x": rng.normal(size=2000) * 10.0 ** rng.integers(-300, 300, 2000)})
+    (tmp_path / "x.csv").write_text(to_csv(numbers))
+    assert read_csv(tmp_path / "x.csv", {"x": "float64"}).equals(numbers)

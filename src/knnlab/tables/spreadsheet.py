@@ -63,6 +63,5 @@ def read_csv(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
         skip_blank_lines=False,
-        float_precision="round_trip",
     )
     return _map_text(table, _restore)
