@@ -75,7 +75,15 @@ class Table:
         return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-Block = Heading | Paragraph | Bullets | Figure | Table
+@dataclass(frozen=True)
+class SideBySide:
+    """Each panel is a label and a figure, or a sentence that says why there is none."""
+
+    title: str
+    panels: Sequence[tuple[str, Figure | str]]
+
+
+Block = Heading | Paragraph | Bullets | Figure | Table | SideBySide
 
 
 @dataclass(frozen=True)
