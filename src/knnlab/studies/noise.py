@@ -1,0 +1,128 @@
+"""Append columns to a table, and follow the classifiers over many splits as it grows."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from knnlab.evaluation.significance import corrected_standard_error
+from knnlab.neighbors.scaling import fit_scaling
+from knnlab.neighbors.search import Split, nearest
+from knnlab.neighbors.votes import vote_counts
+
+TEST_SHARE = 0.3
+NEIGHBOURS = 5
+NOISE_COLUMNS = (0, 10, 30, 100, 300, 1000)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a model may see of one split: everything but the test rows' classes."""
+
+    train: np.ndarray
+    labels: np.ndarray
+    test: np.ndarray
+    seed: int
+
+    def keep(self, columns: slice | np.ndarray) -> "Trial":
+        return replace(self, train=self.train[:, columns], test=self.test[:, columns])
+
+
+Model = Callable[[Trial], np.ndarray]
+# (the table, how many columns, a random generator) -> that many new columns
+ColumnSource = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
+
+
+def knn(trial: Trial, metric: str = "euclidean", weights: np.ndarray | None = None) -> np.ndarray:
+    k = min(NEIGHBOURS, len(trial.train))
+    found = nearest(trial.train, trial.test, k, metric, weights)
+    return vote_counts(trial.labels[found.indices], trial.labels.max() + 1).argmax(axis=1)
+
+
+def naive_bayes(trial: Trial) -> np.ndarray:
+    return GaussianNB().fit(trial.train, trial.labels).predict(trial.test)
+
+
+def tree(trial: Trial) -> np.ndarray:
+    model = DecisionTreeClassifier(max_depth=3, random_state=trial.seed)
+    return model.fit(trial.train, trial.labels).predict(trial.test)
+
+
+def majority(trial: Trial) -> np.ndarray:
+    return np.full(len(trial.test), np.bincount(trial.labels).argmax())
+
+
+MODELS: dict[str, Model] = {
+    "knn": knn,
+    "naive_bayes": naive_bayes,
+    "tree": tree,
+    "majority": majority,
+}
+
+
+def normal_noise(table: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.standard_normal((count, len(table))).T
+
+
+def standardised(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both sides filled and scaled by the training rows."""
+    known = ~np.isnan(train)
+    if not known.all() or np.isnan(test).any():
+        means = np.nansum(train, axis=0) / np.maximum(known.sum(axis=0), 1)
+        train, test = np.where(known, train, means), np.where(np.isnan(test), means, test)
+    scaling = fit_scaling(train, "standard")
+    return scaling.apply(train), scaling.apply(test)
+
+
+def draw_splits(labels: np.ndarray, splits: int, seed: int) -> list[Split]:
+    splitter = StratifiedShuffleSplit(splits, test_size=TEST_SHARE, random_state=seed)
+    return list(splitter.split(labels, labels))
+
+
+def follow_models(
+    X: np.ndarray,
+    labels: np.ndarray,
+    splits: Sequence[Split],
+    seed: int,
+    counts: Sequence[int] = NOISE_COLUMNS,
+    models: Mapping[str, Model] = MODELS,
+    source: ColumnSource = normal_noise,
+) -> pd.DataFrame:
+    """Each model's accuracy on each split, with each of `counts` columns appended to `X`.
+
+    `X` is (rows, columns) and may hold NaN; `labels` are class codes. Every split draws its own
+    new columns, and all models and counts share them. Columns: split, added, model, accuracy.
+    """
+
+    def scores() -> Iterator[tuple[int, int, str, float]]:
+        for split, (train, test) in enumerate(splits):
+            wide = np.hstack([X, source(X, max(counts), np.random.default_rng([seed, split]))])
+            scaled_train, scaled_test = standardised(wide[train], wide[test])
+            widest = Trial(scaled_train, labels[train], scaled_test, seed)
+            for added in sorted(set(counts)):
+                trial = widest.keep(slice(X.shape[1] + added))
+                for name, model in models.items():
+                    yield split, added, name, (model(trial) == labels[test]).mean()
+
+    return pd.DataFrame(scores(), columns=["split", "added", "model", "accuracy"])
+
+
+def standard_error(scores: np.ndarray | pd.Series) -> float:
+    return float(corrected_standard_error(scores, TEST_SHARE / (1 - TEST_SHARE)))
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """The mean over splits and its standard error. Columns: model, added, accuracy, accuracy_se."""
+    by_setting = scores.groupby(["model", "added"], sort=False)["accuracy"]
+    return by_setting.agg(accuracy="mean", accuracy_se=standard_error).reset_index()
+
+
+def noise_collapse(
+    X: np.ndarray, labels: np.ndarray, splits: int, seed: int, counts: Sequence[int] = NOISE_COLUMNS
+) -> pd.DataFrame:
+    """k-NN, Naive Bayes, a tree and the majority guess under noise, as `summarise` gives them."""
+    return summarise(follow_models(X, labels, draw_splits(labels, splits, seed), seed, counts))
