@@ -1,0 +1,85 @@
+"""The splits on which the models of one table are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knnlab.errors import InputError
+
+Split = tuple[np.ndarray, np.ndarray]
+
+_FOLDS = 5
+_MOST_TEST_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """(training rows, test rows) pairs. `folds` is None for a split that the table fixes."""
+
+    splits: list[Split]
+    folds: int | None
+
+    @property
+    def test_to_train(self) -> float:
+        train, test = np.sum([[len(train), len(test)] for train, test in self.splits], axis=0)
+        return float(test / train)
+
+
+def default_split_count(rows: int, columns: int) -> int:
+    """Small tables need more splits to tell models apart, and can afford them.
+
+    >>> default_split_count(344, 6), default_split_count(4601, 57), default_split_count(200, 20_000)
+    (15, 10, 5)
+    """
+    if rows <= 1_000 and rows * columns <= 100_000:
+        return 15
+    return 10 if rows <= 5_000 and rows * columns <= 1_000_000 else 5
+
+
+def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:
+    """The first `count` folds of stratified 5-fold cross-validation, repeated as often as needed.
+
+    A table with fewer than 5 groups gets fewer folds. One with over 50,000 rows gets more, so
+    that a fold stays within 10,000 rows.
+
+    >>> plan = repeated_folds(np.array([0, 1] * 5), None, count=7, seed=0)
+    >>> plan.folds, [len(test) for _, test in plan.splits]
+    (5, [2, 2, 2, 2, 2, 2, 2])
+    """
+    units = len(labels) if groups is None else len(np.unique(groups))
+    folds = min(units, max(_FOLDS, -(-len(labels) // _MOST_TEST_ROWS)))
+    splits: list[Split] = []
+    for repeat in range(-(-count // folds)):
+        dealt = deal_folds(labels, groups, folds, np.random.default_rng([seed, repeat]))
+        splits += dealt[: count - len(splits)]
+    return Plan(splits, folds)
+
+
+def fixed_split(is_test: np.ndarray, groups: np.ndarray | None) -> Plan:
+    """The one split that marks `is_test` (rows,) as its test rows."""
+    if groups is not None and len(shared := np.intersect1d(groups[is_test], groups[~is_test])):
+        raise InputError(
+            f"group {shared[0]!r} has both training and test rows; move it to one side, "
+            "or ignore the train/test column"
+        )
+    return Plan([(np.flatnonzero(~is_test), np.flatnonzero(is_test))], None)
+
+
+def deal_folds(
+    labels: np.ndarray, groups: np.ndarray | None, folds: int, rng: np.random.Generator
+) -> list[Split]:
+    """Deal the shuffled rows, or whole groups, to the folds one class after another.
+
+    Unlike scikit-learn's splitters this takes classes of any size, and is quick for any number
+    of groups. A group of several classes is dealt with its rarest.
+    """
+    unit = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    rarity = np.bincount(labels).argsort(kind="stable").argsort()
+    stratum = np.full(unit.max() + 1, len(rarity))
+    np.minimum.at(stratum, unit, rarity[labels])
+    order = np.lexsort((rng.permutation(len(stratum)), stratum))
+    fold = (order.argsort() % folds)[unit]
+    return [
+        (np.flatnonzero(fold != number), np.flatnonzero(fold == number))
+        for number in range(min(folds, len(stratum)))
+    ]
