@@ -40,9 +40,8 @@ class Columns:
 
     @cached_property
     def is_truth(self) -> np.ndarray:
-        return np.array(
-            [bool(symbols) and symbols[0] is False for symbols in self.symbols], dtype=bool
-        )
+        firsts = (symbols[0] if symbols else None for symbols in self.symbols)
+        return np.array([first is False for first in firsts], dtype=bool)
 
     def read(self, table: Any) -> np.ndarray:
         """The cells (rows, columns) of further rows. A new symbol is `UNSEEN`."""
@@ -72,7 +71,10 @@ class Columns:
             return None
         if (symbols := self.symbols[column]) is None:
             return float(cell)
-        return None if cell == UNSEEN else symbols[int(cell)]
+        return None if cell == UNSEEN or not symbols else symbols[int(cell)]
+
+    def values(self, row: np.ndarray) -> list[Any]:
+        return [self.value(column, cell) for column, cell in enumerate(row)]
 
 
 def read_columns(table: Any, categorical: Categorical = None) -> tuple[Columns, np.ndarray]:

@@ -54,7 +54,7 @@ def fit_encoding(columns: Columns, cells: np.ndarray) -> Encoding:
     spread = {}
     for index in np.flatnonzero(columns.is_symbolic & ~columns.is_truth):
         seen = np.flatnonzero(_symbol_counts(cells[:, index]))
-        spread[index] = seen if len(seen) else np.zeros(1)
+        spread[index] = seen if len(seen) else np.zeros(1, dtype=np.intp)
         widths[index] = len(spread[index])
     if spread and len(cells) * widths.sum() > MOST_CELLS:
         raise InputError(
