@@ -12,26 +12,34 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/kit.smk"
 
 
-rule all:
-    """Every study and the report, with results that nothing needs any more removed."""
-    default_target: True
+rule tidy:
+    """Remove the results that nothing needs any more."""
     localrule: True
     input:
         done("report"),
         # The kit is built on request, but once it exists it never falls behind the results.
-        [stamp for stamp in rules.kit.input if was_built(stamp)],
-        TIDIED,
+        rules.kit.input if KIT.is_dir() else [],
+    output:
+        touch(done(TIDY)),
+    params:
+        keep=wiring.leading_to([done("report"), *rules.kit.input]),
+    shell:
+        PYTHON + " -m knnlab.tracking.leftovers {params.keep:q}"
 
 
-rule tidy:
+rule all:
+    """Every study and the report."""
+    default_target: True
     localrule: True
     input:
-        [stamp for stamp in rules.all.input if stamp != TIDIED],
-    output:
-        touch(TIDIED),
-    shell:
-        PYTHON + " -m knnlab.tracking.tidy {input:q}"
+        rules.tidy.input,
+        rules.tidy.output,
 
 
+onsuccess:
+    or_refuse(finish, settings, wiring)
+
+
+# A cluster's jobs read this file too, and must leave the stamps alone.
 if workflow.is_main_process:
-    prepare(goals=rules.tidy.input)
+    or_refuse(begin, settings, wiring, rules.tidy.input, rules.tidy.params.keep)

@@ -2,3 +2,5 @@
 rerun-triggers: [mtime]
 rerun-incomplete: true
 scheduler: greedy
+# The workflow takes a lock of its own, which a killed run cannot leave behind.
+nolock: true

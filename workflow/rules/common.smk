@@ -8,17 +8,27 @@ exactly while the job's receipt holds; the receipt lists the files that the job 
 import os
 import shlex
 import sys
+from pathlib import Path
 
 # The study's own copy of the library runs, so an old checkout is built by its own code.
 sys.path.insert(0, os.path.abspath("src"))
 
+from knnlab.tracking.bytecode import check_bytecode_by_content
+
+check_bytecode_by_content(Path("src"))
+
 from knnlab.errors import InputError
 from knnlab.params import load_params
-from knnlab.tables.preflight import check_against_data
-from knnlab.tracking.receipts import Audit
-from knnlab.tracking.stamps import TIDIED, done, renew_stamps, was_built
+from knnlab.tracking.build import begin, finish
+from knnlab.tracking.receipts import KIT
+from knnlab.tracking.stamps import TIDY, done
+from knnlab.tracking.wiring import Wiring
 
-PYTHON = "PYTHONPATH=src NUMBA_NUM_THREADS={threads} " + shlex.quote(sys.executable)
+# -P keeps a user's own random.py or numbers.py in the study's folder from being imported.
+PYTHON = (
+    'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONHASHSEED=0 NUMBA_NUM_THREADS={threads} '
+    + shlex.join([sys.executable, "-P"])
+)
 STEP = PYTHON + " -m knnlab.tracking.runner {output:q} {input:q}"
 
 
@@ -37,16 +47,10 @@ def or_refuse(action, *arguments):
         os._exit(2)
 
 
-def prepare(goals):
-    """Check the settings against the data, then mark the jobs whose receipts still hold."""
-    audit = Audit(settings)
-    or_refuse(check_against_data, settings, audit.holds)
-    renew_stamps(audit, goals)
-
-
 def exported(dataset):
     """The job that writes data/datasets/<dataset>.csv."""
     return done(f"export_table/{dataset}" if dataset in settings.datasets else "export_bundled")
 
 
 settings = or_refuse(load_params)
+wiring = Wiring(workflow, rules)

@@ -1,29 +1,47 @@
-"""Find and remove results that nothing needs any more, and never a user's own file."""
+"""Find and remove results that nothing needs any more, and never a user's own file.
+
+`python -m knnlab.tracking.leftovers JOB...` removes all results but those jobs'.
+"""
 
 import json
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from knnlab.tracking.receipts import Receipt, receipt_path
+from knnlab.tracking.receipts import Receipt, digest, read_receipts, receipts_in, result_files
 
-_METRICS = Path("reports/metrics")
-_RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
+METRICS = Path("reports/metrics")
+RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
+# A copy of each receipt written here, which still knows the outputs if `reports/` is deleted.
+_COPIES = Path(".snakemake/receipts")
 
 
-def find_leftovers(receipts: Mapping[str, Receipt], goals: Iterable[str]) -> list[Path]:
-    """The outputs, then the receipts, of jobs that lead to none of the goals."""
-    needed: set[str] = set()
-    waiting = list(goals)
-    while waiting:
-        if (job := waiting.pop()) not in needed:
-            needed.add(job)
-            waiting += receipts[job].upstream
-    unneeded = sorted(receipts.keys() - needed)
-    kept = {Path(path) for job in needed for path in receipts[job].outputs}
-    made = {Path(path) for job in unneeded for path in receipts[job].outputs}
-    made.update(filter(_names_itself, _METRICS.glob("*_*.json")))
-    return sorted(made - kept) + [receipt_path(job) for job in unneeded]
+def copy_path(job: str) -> Path:
+    return _COPIES / f"{job}.json"
+
+
+def written_by(job: str, receipts: Mapping[str, Receipt], copy: Receipt | None) -> set[str]:
+    """The job's files. Its copy may be long out of date, so that one counts only by content."""
+    known = result_files({job: receipts[job]}) if job in receipts else set()
+    remembered = copy.outputs.items() if copy else ()
+    return known | {path for path, was in remembered if path not in known and digest(path) == was}
+
+
+def find_leftovers(receipts: Mapping[str, Receipt], keep: Collection[str]) -> list[Path]:
+    """The files of all other jobs than `keep`, with the receipts last."""
+    copies = receipts_in(_COPIES)
+    made = {path.as_posix() for path in METRICS.glob("*_*.json") if _names_itself(path)}
+    for job in receipts.keys() | copies.keys():
+        made |= written_by(job, receipts, copies.get(job))
+    made -= result_files({job: receipts[job] for job in keep if job in receipts})
+    return sorted(filter(_is_result, map(Path, made)), key=lambda path: "receipts" in str(path))
+
+
+def _is_result(path: Path) -> bool:
+    """A receipt may have come from someone else, so it cannot name just any file."""
+    inside = ".." not in path.parts and any(map(path.is_relative_to, RESULT_FOLDERS))
+    return inside and path.is_file()
 
 
 def _names_itself(metrics: Path) -> bool:
@@ -33,18 +51,19 @@ def _names_itself(metrics: Path) -> bool:
     """
     kind, _, name = metrics.stem.partition("_")
     try:
-        return json.loads(metrics.read_bytes())[kind] == name
+        return kind in {"section", "dataset"} and json.loads(metrics.read_bytes())[kind] == name
     except (OSError, ValueError, LookupError, TypeError):
         return False
 
 
 def remove_results(paths: Iterable[Path]) -> None:
     """Delete the files, and the folders that this leaves empty."""
-    for path in paths:
-        # A receipt may have come from someone else, so it cannot name just any file.
-        if ".." in path.parts or not any(map(path.is_relative_to, _RESULT_FOLDERS)):
-            continue
-        path.unlink(missing_ok=True)
+    for path in filter(_is_result, paths):
+        path.unlink()
         with suppress(OSError):
             for folder in path.parents[:-1]:
                 folder.rmdir()
+
+
+if __name__ == "__main__":
+    remove_results(find_leftovers(read_receipts(), sys.argv[1:]))

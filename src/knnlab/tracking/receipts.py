@@ -2,48 +2,93 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
-from typing import Any
-
-from knnlab.params import Params
+from typing import Any, NamedTuple
 
 RECEIPTS = Path("reports/receipts")
+KIT = Path("reports/kit")
+# The kit is outside DVC, so its receipts stay with it: neither can arrive without the other.
+_KIT_RECEIPTS = KIT / ".receipts"
 FORMAT = 1
 
+Digests = dict[str, str | None]
 
-@dataclass(frozen=True)
-class Receipt:
+
+class Receipt(NamedTuple):
     """`code`, `inputs` and `outputs` map paths in the study to SHA-256 digests."""
 
     upstream: list[str]
     settings: dict[str, Any]
     libraries: dict[str, str | None]
-    code: dict[str, str | None]
-    inputs: dict[str, str | None]
-    outputs: dict[str, str | None]
-    format: int = FORMAT
+    code: Digests
+    inputs: Digests
+    outputs: Digests
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
+    @property
+    def files(self) -> Digests:
+        return self.code | self.inputs | self.outputs
+
+    def to_json(self) -> bytes:
+        fields = {"format": FORMAT, **self._asdict()}
+        return (json.dumps(fields, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def parse_receipt(content: bytes) -> Receipt | None:
+    """None for anything but a whole receipt: a damaged one is as good as none."""
+    try:
+        fields = json.loads(content)
+        if fields["format"] != FORMAT:
+            return None
+        return Receipt(
+            list(fields["upstream"]), *(dict(fields[name]) for name in Receipt._fields[1:])
+        )
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 def receipt_path(job: str) -> Path:
-    return RECEIPTS / f"{job}.json"
+    return (_KIT_RECEIPTS if job.startswith("kit") else RECEIPTS) / f"{job}.json"
 
 
-def read_receipts() -> dict[str, Receipt]:
-    """Every readable receipt, by job. A damaged one is as good as none."""
-    receipts = {}
-    for path in sorted(RECEIPTS.rglob("*.json")):
-        try:
-            receipt = Receipt(**json.loads(path.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            continue
-        receipts[path.relative_to(RECEIPTS).with_suffix("").as_posix()] = receipt
-    return receipts
+def receipts_in(folder: Path) -> dict[str, Receipt]:
+    return {
+        path.relative_to(folder).with_suffix("").as_posix(): receipt
+        for path in sorted(folder.rglob("*.json"))
+        if (receipt := parse_receipt(read_if_there(path) or b""))
+    }
+
+
+def read_receipts(root: Path = Path()) -> dict[str, Receipt]:
+    """Every receipt in a study, by job."""
+    return receipts_in(root / RECEIPTS) | receipts_in(root / _KIT_RECEIPTS)
+
+
+def result_files(receipts: Mapping[str, Receipt]) -> set[str]:
+    """All that those jobs wrote, their receipts included. Any other file is the user's."""
+    return {
+        path
+        for job, receipt in receipts.items()
+        for path in [*receipt.outputs, receipt_path(job).as_posix()]
+    }
+
+
+def raw_inputs(receipts: Mapping[str, Receipt]) -> set[str]:
+    """The files that some job read and no job wrote."""
+    read = {path for each in receipts.values() for path, found in each.inputs.items() if found}
+    return read - result_files(receipts)
+
+
+def libraries_used(receipts: Mapping[str, Receipt]) -> dict[str, str | None]:
+    return {name: version for each in receipts.values() for name, version in each.libraries.items()}
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
 
 
 def digest(path: str | Path) -> str | None:
@@ -71,39 +116,3 @@ def setting_at(settings: dict[str, Any], key: str) -> Any:
     for part in key.split("."):
         value = value.get(part) if isinstance(value, dict) else None
     return value
-
-
-class Audit:
-    """Which receipts hold in the current folder, at one moment."""
-
-    def __init__(self, params: Params) -> None:
-        self._settings = params.model_dump(mode="json")
-        self._digest = cache(digest)
-        self._version = cache(library_version)
-        self.why_stale = cache(self._why_stale)
-
-    @cached_property
-    def receipts(self) -> dict[str, Receipt]:
-        return read_receipts()
-
-    def holds(self, job: str) -> bool:
-        return self.why_stale(job) is None
-
-    def _why_stale(self, job: str) -> str | None:
-        receipt = self.receipts.get(job)
-        if receipt is None or receipt.format != FORMAT:
-            return "it has not been built"
-        for key, value in receipt.settings.items():
-            # As text, because order matters in a report and Python takes True for 1.
-            if json.dumps(setting_at(self._settings, key)) != json.dumps(value):
-                return f"the setting {key} changed"
-        for name, version in receipt.libraries.items():
-            if self._version(name) != version:
-                return f"{name} is no longer {version}"
-        for path, recorded in (receipt.code | receipt.inputs | receipt.outputs).items():
-            if self._digest(path) != recorded:
-                return f"{path} changed"
-        for earlier in receipt.upstream:
-            if not self.holds(earlier):
-                return f"{earlier} is stale"
-        return None

@@ -5,27 +5,42 @@ import runpy
 import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
 from knnlab.params import load_params
-from knnlab.tracking.leftovers import remove_results
-from knnlab.tracking.receipts import Receipt, digest, library_version, read_receipts, receipt_path
-from knnlab.tracking.stamps import job_of
+from knnlab.tracking.leftovers import copy_path, remove_results, written_by
+from knnlab.tracking.receipts import (
+    Receipt,
+    digest,
+    library_version,
+    parse_receipt,
+    read_if_there,
+    read_receipts,
+    receipt_path,
+    result_files,
+)
+from knnlab.tracking.stamps import STAGING, jobs_among, stamp
 
 _PACKAGE = Path("src/knnlab")
-_STAGING = Path(".snakemake/staging")
+# It holds the command that runs every job.
+_COMMON_RULES = Path("workflow/rules/common.smk")
 # The libraries whose version can change an output, by the name that they are imported under.
-_LIBRARIES = {
+LIBRARIES = {
+    "PIL": "pillow",
     "charset_normalizer": "charset-normalizer",
+    "contourpy": "contourpy",
+    "fontTools": "fonttools",
     "jinja2": "jinja2",
     "jupytext": "jupytext",
+    "kiwisolver": "kiwisolver",
+    "markupsafe": "markupsafe",
     "matplotlib": "matplotlib",
     "nbformat": "nbformat",
     "numba": "numba",
     "numpy": "numpy",
     "otter": "otter-grader",
     "pandas": "pandas",
-    "PIL": "pillow",
     "pyarrow": "pyarrow",
     "python_calamine": "python-calamine",
     "scipy": "scipy",
@@ -33,79 +48,88 @@ _LIBRARIES = {
 }
 
 
-def run_job(job: str, upstream: list[str]) -> None:
+def run_job(job: str, upstream: list[str], staging: Path) -> Receipt:
     script_name, *arguments = job.split("/")
     script = Path("scripts", f"{script_name}.py")
+    package = _package_files()
     # Hashed before it is imported: code edited mid-run then fails the receipt.
-    sources = {path: digest(path) for path in [script, *_package_files()]}
+    sources = {path: digest(path) for path in [script, _COMMON_RULES, *package]}
 
     from knnlab.tracking.step import Step
 
-    staging = _STAGING / job
-    shutil.rmtree(staging, ignore_errors=True)
     step = Step(load_params(), staging)
     runpy.run_path(str(script))["main"](step, *arguments)
 
-    used = {script, *_imported_files()}
-    receipt = Receipt(
-        upstream=sorted(set(upstream)),
+    modules = _imported_modules()
+    template_folders = {path.parent / "templates" for path in modules}
+    templates = [path for path in package if path.parent in template_folders]
+    return Receipt(
+        upstream=upstream,
         settings=dict(sorted(step.used_settings.items())),
         libraries={
             name: library_version(name)
-            for module, name in _LIBRARIES.items()
+            for module, name in LIBRARIES.items()
             if module in sys.modules
         },
-        code={path.as_posix(): sources.get(path) for path in sorted(used)},
+        code={
+            path.as_posix(): sources.get(path)
+            for path in sorted([script, _COMMON_RULES, *modules, *templates])
+        },
         inputs=dict(sorted(step.inputs.items())),
         outputs={path: digest(file) for path, file in sorted(step.staged.items())},
     )
-    _publish(job, receipt, staging)
 
 
 def _package_files() -> list[Path]:
+    """Without bytecode, or the backups and swap files that editors leave."""
     return [
         path
-        for path in _PACKAGE.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
+        for path in _PACKAGE.rglob("[!.#]*[!~]")
+        if path.parent.name != "__pycache__" and path.is_file()
     ]
 
 
-def _imported_files() -> set[Path]:
-    """The project's modules that this job loaded, with the `templates/` of their packages."""
-    modules = {
+def _imported_modules() -> set[Path]:
+    return {
         Path(module.__file__).relative_to(Path.cwd())
         for name, module in list(sys.modules.items())
         if name.partition(".")[0] in {"knnlab", "__main__"} and module.__file__
     }
-    templates = {path.parent / "templates" for path in modules}
-    return modules | {path for path in _package_files() if path.parent in templates}
 
 
-def _publish(job: str, receipt: Receipt, staging: Path) -> None:
+def publish(job: str, receipt: Receipt, staging: Path) -> None:
     """Move the outputs into place. Stopped at any point, this leaves a receipt that fails."""
     receipts = read_receipts()
-    if previous := receipts.get(job):
-        receipts[job] = receipt
-        claimed = {path for other in receipts.values() for path in other.outputs}
-        remove_results(Path(path) for path in previous.outputs.keys() - claimed)
-    staged_receipt = staging / receipt_path(job)
-    staged_receipt.parent.mkdir(parents=True)
-    staged_receipt.write_bytes(receipt.to_json().encode())
-    for path in [receipt_path(job), *map(Path, receipt.outputs)]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(staging / path, path)
-    shutil.rmtree(staging)
+    earlier = written_by(job, receipts, parse_receipt(read_if_there(copy_path(job)) or b""))
+    remove_results(map(Path, earlier - result_files(receipts | {job: receipt})))
+    for path in (copy_path(job), receipt_path(job)):
+        (staging / "receipt").write_bytes(receipt.to_json())
+        _move(staging / "receipt", path)
+    for output in receipt.outputs:
+        _move(staging / output, Path(output))
 
 
-def main(stamp: str, *upstream: str) -> None:
+def _move(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, destination)
+
+
+def main(own_stamp: str, *inputs: str) -> None:
     # Imports allocate a million long-lived objects, which the default would scan again and again.
     gc.set_threshold(200_000)
-    try:
-        run_job(job_of(stamp), [job_of(earlier) for earlier in upstream])
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    Path(stamp).parent.mkdir(parents=True, exist_ok=True)
-    Path(stamp).touch()
+    [job] = jobs_among([own_stamp])
+    STAGING.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=STAGING) as folder:
+        still_wanted = Path(folder, "wanted")
+        still_wanted.touch()
+        try:
+            receipt = run_job(job, jobs_among(inputs), Path(folder))
+        except InputError as error:
+            sys.exit(f"error: {error}")
+        if not still_wanted.exists():
+            sys.exit(f"error: a later run has taken over from {job}; its outputs are dropped")
+        publish(job, receipt, Path(folder))
+    stamp(job)
     gc.freeze()
 
 

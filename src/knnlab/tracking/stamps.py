@@ -8,11 +8,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from knnlab.tracking.leftovers import find_leftovers
-from knnlab.tracking.receipts import Audit, receipt_path
-
 STAMPS = Path(".snakemake/done")
-TIDIED = f"{STAMPS.as_posix()}/tidy"
+STAGING = Path(".snakemake/staging")
+TIDY = "tidy"  # the last job of `all`; it has a stamp and no receipt
 # One date for all, so that no stamp is newer than the one that depends on it.
 _RENEWED_AT = (1e9, 1e9)
 
@@ -21,24 +19,29 @@ def done(job: str) -> str:
     return f"{STAMPS.as_posix()}/{job}"
 
 
-def job_of(stamp: str | Path) -> str:
-    return Path(stamp).relative_to(STAMPS).as_posix()
+def jobs_among(paths: Iterable[str]) -> list[str]:
+    """The jobs whose stamps are among the paths.
+
+    >>> jobs_among([done("slice_section/A1"), "notes.txt"])
+    ['slice_section/A1']
+    """
+    return sorted({path.removeprefix(done("")) for path in paths if path.startswith(done(""))})
 
 
-def was_built(stamp: str) -> bool:
-    return receipt_path(job_of(stamp)).exists()
+def stamped_jobs() -> list[str]:
+    return jobs_among(path.as_posix() for path in STAMPS.rglob("*") if path.is_file())
 
 
-def renew_stamps(audit: Audit, goals: Iterable[str]) -> None:
-    """Leave a stamp for each job whose receipt holds, and for no other."""
-    valid = {Path(done(job)) for job in audit.receipts if audit.holds(job)}
-    jobs = [job_of(goal) for goal in goals]
-    if all(map(audit.holds, jobs)) and not find_leftovers(audit.receipts, jobs):
-        valid.add(Path(TIDIED))
-    for stamp in list(STAMPS.rglob("*")):
-        if stamp.is_file() and stamp not in valid:
-            stamp.unlink(missing_ok=True)
-    for stamp in valid:
-        stamp.parent.mkdir(parents=True, exist_ok=True)
-        stamp.touch()
-        os.utime(stamp, _RENEWED_AT)
+def stamp(job: str) -> Path:
+    path = Path(done(job))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    return path
+
+
+def renew_stamps(jobs: Iterable[str]) -> None:
+    """Leave a stamp for each of these jobs, and for no other."""
+    for job in stamped_jobs():
+        Path(done(job)).unlink()
+    for job in jobs:
+        os.utime(stamp(job), _RENEWED_AT)

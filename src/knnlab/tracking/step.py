@@ -1,8 +1,10 @@
 """What a script sees of the study: a store that notes each setting and file that it touches."""
 
+from os.path import normpath
 from pathlib import Path
 from typing import Any
 
+from knnlab.errors import InputError
 from knnlab.params import Params
 from knnlab.tables.store import Store
 from knnlab.tracking.receipts import digest, setting_at
@@ -41,4 +43,6 @@ class Step(Store):
         return super().source(path)
 
     def destination(self, path: str) -> Path:
+        if path in map(normpath, self.inputs):
+            raise InputError(f"a result would overwrite {path}; keep your own files in data/raw/")
         return self.staged.setdefault(path, self._staging.destination(path))

@@ -1,0 +1,24 @@
+# The graph is written once, in the Snakefile. DVC calls it, and versions what it makes.
+stages:
+  build:
+    cmd:
+      - snakemake --cores all
+      - mkdir -p data/raw data/slices reports/keys reports/worksheets # empty with no sections
+    # Only the receipts know what is stale, so DVC always asks; with nothing to do that is quick.
+    always_changed: true
+    deps:
+      - data/raw
+    params:
+      - params.yaml:
+    outs: # `persist` keeps them in place, so that only the stale ones are rebuilt
+      - data/datasets: {persist: true}
+      - data/slices: {persist: true}
+      - figures: {persist: true}
+      - reports/index.html: {persist: true}
+      - reports/keys: {persist: true}
+      - reports/receipts: {persist: true}
+      - reports/tables: {persist: true}
+      - reports/worksheets: {persist: true}
+
+metrics:
+  - reports/metrics

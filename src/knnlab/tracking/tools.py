@@ -1,0 +1,96 @@
+"""Run git, DVC and Snakemake in a study, and turn their failures into one line."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from knnlab.errors import InputError
+from knnlab.tracking.stamps import TIDY, done
+
+# Set inside git's hooks, where they would point our commands at another repository or index.
+_FOREIGN = {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}
+
+
+def find_study(start: Path) -> Path:
+    """The study that holds the folder `start`."""
+    for folder in (start, *start.parents):
+        if (folder / "Snakefile").exists() and (folder / "params.yaml").exists():
+            return folder
+    raise InputError("this folder is not in a study; go to one, or make one with `knnlab init DIR`")
+
+
+def require_versioning(root: Path) -> None:
+    if not ((root / ".git").exists() and (root / ".dvc").is_dir()):
+        raise InputError(
+            "this study is not a git and DVC repository of its own; "
+            "clone it with git, or make one with `knnlab init DIR`"
+        )
+
+
+def git(root: Path, *arguments: str | Path) -> str:
+    """Git's output. Paths are taken literally, never as patterns."""
+    return _output("git", _run(root, "git", "--literal-pathspecs", *arguments)).rstrip("\n")
+
+
+def git_answer(root: Path, *arguments: str | Path) -> str | None:
+    """Git's output, or None where it says no."""
+    result = _run(root, "git", *arguments)
+    return result.stdout.strip() if result.returncode == 0 else None
+
+
+def git_paths(root: Path, command: str, *arguments: str | Path) -> set[str]:
+    return set(git(root, command, "-z", *arguments).split("\0")) - {""}
+
+
+def dvc(root: Path, *arguments: str | Path) -> str:
+    return _output("dvc", _run(root, sys.executable, "-Pm", "dvc", *arguments))
+
+
+def build(root: Path, *targets: str) -> None:
+    """Bring the results up to date, with Snakemake's progress on stderr."""
+    command = [*_snakemake(), *targets, "--quiet", "rules", "host"]
+    result = subprocess.run(command, cwd=root, env=_environment(), stdout=2, check=False)
+    if result.returncode:
+        raise InputError("the build failed; mend the error above, then try again")
+
+
+def why_stale(root: Path) -> str | None:
+    """Ask the study's own workflow, whose code may be older or newer than this command's."""
+    result = _run(root, *_snakemake(), "--dry-run", "--quiet", "all")
+    if result.returncode == 0 and (root / done(TIDY)).exists():
+        return None
+    for line in result.stderr.splitlines():
+        if line.startswith(("stale: ", "error: ")):
+            return line.partition(": ")[2]
+    return "the workflow does not load" if result.returncode else "Snakemake has work to do"
+
+
+def _snakemake() -> list[str]:
+    return [sys.executable, "-Pm", "snakemake", "--cores", "all"]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _FOREIGN}
+
+
+def _run(root: Path, *command: str | Path) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            cwd=root,
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            check=False,
+        )
+    except FileNotFoundError:
+        raise InputError(f"{command[0]} is not installed; install it, then try again") from None
+
+
+def _output(tool: str, result: subprocess.CompletedProcess[str]) -> str:
+    if result.returncode:
+        raise InputError(f"{tool} failed: {' '.join((result.stderr or result.stdout).split())}")
+    return result.stdout
