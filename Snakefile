@@ -1,4 +1,4 @@
-"""Build every figure, answer key and report: `snakemake --cores 4`."""
+# Build every figure, answer key and report: `snakemake --cores 4`.
 
 
 include: "workflow/rules/common.smk"
