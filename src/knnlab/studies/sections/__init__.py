@@ -1,0 +1,1 @@
+"""A section's activity, worked through as a student would, rightly and wrongly."""

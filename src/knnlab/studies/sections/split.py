@@ -1,0 +1,96 @@
+"""Step 1: the rows that train, the rows that test, and the folds."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
+
+from knnlab.errors import InputError
+from knnlab.neighbors.search import Split
+from knnlab.params.sections import DEFAULT_MAX_K, FOLDS, TEST_SHARE, SectionSettings
+from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.preflight import check_max_k
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A slice, coded and split. `train`, `test` and `folds` hold row numbers of the slice."""
+
+    X: np.ndarray  # missing cells are filled
+    y: np.ndarray
+    train: np.ndarray
+    test: np.ndarray
+    folds: list[Split]
+    max_k: int
+    seed: int
+
+
+def set_problem(table: LabelledTable, section: SectionSettings, flipped: bool = False) -> Problem:
+    """With `flipped`, the positive class is coded 0, which also draws a different split."""
+    y = (table.labels == table.positive).to_numpy(dtype=int)
+    if split_is_given(table):
+        train, test, folds = _given_split(table, y, section.seed)
+        y = y ^ flipped
+    else:
+        y = y ^ flipped
+        train, test = train_test_split(
+            np.arange(len(y)), test_size=TEST_SHARE, stratify=y, random_state=section.seed
+        )
+        folds = _splits(StratifiedKFold, FOLDS, train, y, None, section.seed)
+    fold_rows = min(len(fit) for fit, _ in folds)
+    check_max_k(section.max_k, fold_rows)
+    # A column with no value in any training row has no mean.
+    filled = table.features.fillna(table.features.iloc[train].mean().fillna(0))
+    max_k = section.max_k or min(DEFAULT_MAX_K, fold_rows)
+    return Problem(filled.to_numpy(), y, train, test, folds, max_k, section.seed)
+
+
+def split_is_given(table: LabelledTable) -> bool:
+    """Whether students are handed the split, since a random one would ignore the table's design."""
+    return table.groups is not None or table.is_test is not None
+
+
+def row_roles(problem: Problem) -> pd.DataFrame:
+    """Each row's code, and the fold that holds it out (-1: a test row), in the split's order."""
+    fold = np.full(len(problem.y), -1)
+    for number, (_, held_out) in enumerate(problem.folds):
+        fold[held_out] = number
+    rows = np.concatenate([problem.train, problem.test])
+    return pd.DataFrame({"row": rows, "y": problem.y[rows], "fold": fold[rows]})
+
+
+def _given_split(
+    table: LabelledTable, y: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, list[Split]]:
+    rows = np.arange(len(y))
+    groups = None if table.groups is None else pd.factorize(table.groups)[0]
+    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    if table.is_test is None:
+        train, test = _splits(splitter, round(1 / TEST_SHARE), rows, y, groups, seed)[0]
+    else:
+        train, test = rows[~table.is_test], rows[table.is_test]
+    too_few = InputError(
+        f"the rows of class {table.positive!r}, or of the others, lie in too few groups to split; "
+        "choose another positive class or add rows"
+    )
+    try:
+        folds = _splits(splitter, FOLDS, train, y, groups, seed)
+    except ValueError:
+        raise too_few from None
+    if len(set(y[test])) < 2 or any(len(set(y[fit])) < 2 or not len(held) for fit, held in folds):
+        raise too_few
+    return train, test, folds
+
+
+def _splits(
+    splitter: Any, count: int, rows: np.ndarray, y: np.ndarray, groups: np.ndarray | None, seed: int
+) -> list[Split]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        pairs = splitter(count, shuffle=True, random_state=seed).split(
+            rows, y[rows], None if groups is None else groups[rows]
+        )
+        return [(rows[first], rows[second]) for first, second in pairs]
