@@ -18,7 +18,7 @@ from knnlab.classifiers.stacking import stack, stacked_k, stacked_rows
 from knnlab.errors import InputError, suggest
 from knnlab.neighbors.votes import vote
 
-WEIGHTINGS = ("error", "stacked")
+K_WEIGHTS = ("error", "stacked")
 _MOST_STANDARD_ERRORS = 3
 _ROUNDING = 1e-12  # scores this close differ only by the order of their sums
 
@@ -92,12 +92,21 @@ def largest_k(max_k: int | str, rows: int) -> int:
     return int(max_k)
 
 
+def check_choices(evidence: str, k_weights: str) -> None:
+    for name, given, known in [
+        ("evidence", evidence, EVIDENCE),
+        ("k_weights", k_weights, K_WEIGHTS),
+    ]:
+        if given not in known:
+            raise InputError(f"unknown {name} {given!r}; {suggest(str(given), known)}")
+
+
 def fit_blend(
     neighbors: np.ndarray | Iterable[np.ndarray],
     labels: np.ndarray,
     classes: int,
     evidence: str = "posterior",
-    weighting: str = "error",
+    k_weights: str = "error",
 ) -> Blend:
     """Weigh every k, from the training rows' leave-one-out `neighbors` and own `labels` (rows,).
 
@@ -108,9 +117,8 @@ def fit_blend(
     >>> blend.error, blend.weights, blend.predict(np.array([[1, 0]]))
     (array([0. , 0.5]), array([1., 0.]), array([1]))
     """
-    _check_choice("evidence", evidence, EVIDENCE)
-    _check_choice("weighting", weighting, WEIGHTINGS)
-    to_stack = stacked_rows(labels, classes) if weighting == "stacked" else None
+    check_choices(evidence, k_weights)
+    to_stack = stacked_rows(labels, classes) if k_weights == "stacked" else None
     mistakes, kept, rows = np.zeros(1, dtype=np.intp), [], slice(0, 0)
     for block in _in_small_blocks(neighbors, classes):
         rows = slice(rows.stop, rows.stop + len(block))
@@ -151,8 +159,3 @@ def _in_small_blocks(
     for given in [neighbors] if isinstance(neighbors, np.ndarray) else neighbors:
         cells_per_row = given.shape[1] + classes * len(stacked_k(given.shape[1]))
         yield from (given[rows] for rows in row_blocks(len(given), cells_per_row))
-
-
-def _check_choice(name: str, given: str, known: Sequence[str]) -> None:
-    if given not in known:
-        raise InputError(f"unknown {name} {given!r}; {suggest(str(given), known)}")

@@ -50,7 +50,8 @@ def weighted_evidence(
         for rows in row_blocks(len(neighbors), k[-1]):
             block = total[rows]
             cells = neighbors[rows, : k[-1]] + classes * np.arange(len(block))[:, None]
-            block.flat = np.bincount(cells.ravel(), np.tile(shares, len(block)), block.size)
+            sums = np.bincount(cells.ravel(), np.tile(shares, len(block)), block.size)
+            block[:] = sums.reshape(block.shape)
     else:
         for rows in row_blocks(len(neighbors), k[-1] + len(k) * classes):
             strengths = evidence_at(neighbors[rows], classes, k, evidence)

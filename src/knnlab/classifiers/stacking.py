@@ -9,6 +9,7 @@ import numpy as np
 _MOST_K = 24
 _MOST_CELLS = 2**24
 _PENALTY = 1.0
+_LBFGS_OPTIONS = {"ftol": 1e-11, "maxcor": 30}
 
 
 def stacked_k(largest: int) -> np.ndarray:
@@ -50,12 +51,11 @@ def stack(evidence: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
         loss = _PENALTY * (fitted**2).sum() / 2 - log_proba[truth].sum()
         return loss, slope + _PENALTY * fitted
 
-    fitted = minimize(
-        loss_and_slope,
-        np.concatenate([np.full(scales, 4 / scales), np.zeros(classes)]),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(0, None)] * scales + [(None, None)] * classes,
-        options={"ftol": 1e-11, "maxcor": 30},
-    ).x
-    return fitted[:scales], fitted[scales:]
+    bounds = [(0, None)] * scales + [(None, None)] * classes
+    fitted, least = np.zeros(scales + classes), np.inf
+    # L-BFGS-B can stall against a bound and report success, so restart it until it gains nothing.
+    while True:
+        found = minimize(loss_and_slope, fitted, jac=True, bounds=bounds, options=_LBFGS_OPTIONS)
+        if not found.fun < least * (1 - 1e-9):
+            return fitted[:scales], fitted[scales:]
+        fitted, least = found.x, found.fun
