@@ -26,6 +26,9 @@ exercise: # the table to work by hand; its last column is the class
   rows: [[true, 1, "+"], [false, 3, "+"], [true, 5, "+"], [false, 2, "-"]]
   query: [false, 4]
 
+worksheets:
+  count: 3 # by-hand sheets for each section
+
 figures:
   pdf: false # PNG and SVG are always written
 

@@ -11,6 +11,7 @@ from knnlab.params.exercise import ExerciseSettings
 from knnlab.params.lecture import LectureSettings, StatedClaims
 from knnlab.params.multiscale import MultiscaleSettings
 from knnlab.params.sections import SectionSettings
+from knnlab.params.worksheets import WorksheetSettings
 
 
 class FigureSettings(Settings):
@@ -28,6 +29,7 @@ class Params(Settings):
     curse: CurseSettings = Field(default_factory=CurseSettings)
     multiscale: MultiscaleSettings = Field(default_factory=MultiscaleSettings)
     exercise: ExerciseSettings = Field(default_factory=ExerciseSettings)
+    worksheets: WorksheetSettings = Field(default_factory=WorksheetSettings)
     figures: FigureSettings = Field(default_factory=FigureSettings)
     claims: StatedClaims = Field(default_factory=StatedClaims)
 
