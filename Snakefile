@@ -13,14 +13,14 @@ include: "workflow/rules/kit.smk"
 
 
 rule tidy:
-    """Remove the results that nothing needs any more."""
-    localrule: True
     input:
         done("report"),
         # The kit is built on request, but once it exists it never falls behind the results.
         rules.kit.input if KIT.is_dir() else [],
     output:
         touch(done(TIDY)),
+    """Remove the results that nothing needs any more."""
+    localrule: True
     params:
         keep=wiring.leading_to([done("report"), *rules.kit.input]),
     shell:
@@ -30,10 +30,10 @@ rule tidy:
 rule all:
     """Every study and the report."""
     default_target: True
-    localrule: True
     input:
         rules.tidy.input,
         rules.tidy.output,
+    localrule: True
 
 
 onsuccess:

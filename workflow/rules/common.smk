@@ -1,9 +1,8 @@
-"""What every rule shares.
-
-A job is named after its script and arguments: `evaluate_section/A1` calls
-`main(step, "A1")` in scripts/evaluate_section.py. Its one declared output, `done(job)`, exists
-exactly while the job's receipt holds; the receipt lists the files that the job wrote.
-"""
+# What every rule shares.
+#
+# A job is named after its script and arguments: `evaluate_section/A1` calls
+# `main(step, "A1")` in scripts/evaluate_section.py. Its one declared output, `done(job)`, exists
+# exactly while the job's receipt holds; the receipt lists the files that the job wrote.
 
 import os
 import shlex

@@ -8,6 +8,7 @@ from pathlib import Path
 from knnlab.errors import InputError
 from knnlab.tracking.stamps import TIDY, done
 
+DVC_CONFIG = b"[core]\n    analytics = false\n    check_update = false\n"
 # Set inside git's hooks, where they would point our commands at another repository or index.
 _FOREIGN = {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}
 
@@ -41,6 +42,13 @@ def git_answer(root: Path, *arguments: str | Path) -> str | None:
 
 def git_paths(root: Path, command: str, *arguments: str | Path) -> set[str]:
     return set(git(root, command, "-z", *arguments).split("\0")) - {""}
+
+
+def author(root: Path) -> list[str]:
+    """Options that let git commit for someone who has never told it their name."""
+    if all(git_answer(root, "var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER")):
+        return []
+    return ["-c", "user.name=knnlab", "-c", "user.email=knnlab@localhost"]
 
 
 def dvc(root: Path, *arguments: str | Path) -> str:
