@@ -77,6 +77,7 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
         data = _changed_files(old, new, tables)
         stale[new.label] = asked.result() if asked else new.why_stale()
     commits = [version.commit for version in (old, new) if isinstance(version, SavedVersion)]
+    edited = git_paths(root, "diff", "--name-only", *commits, "--", *SOURCES)
     answers: dict[str, list[MetricChange]] = {}
     for change in metrics:
         if change.file.startswith("section_"):
@@ -88,7 +89,7 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
         settings=_changes(old.settings, new.settings),
         data=data,
         libraries=_changed_libraries(old, new),
-        code=sorted(git_paths(root, "diff", "--name-only", *commits, "--", *SOURCES) - _SETTINGS),
+        code=sorted(edited - {"params.yaml"}),
         metrics=metrics,
         unchanged_metrics=unchanged,
         claims=_changes(_verdicts(old), _verdicts(new)),
@@ -97,9 +98,6 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
         figures=figures,
         not_in_cache=uncached,
     )
-
-
-_SETTINGS = {"params.yaml"}
 
 
 def compare_metrics(old: dict[str, Any], new: dict[str, Any]) -> tuple[list[MetricChange], int]:
@@ -122,13 +120,13 @@ def compare_metrics(old: dict[str, Any], new: dict[str, Any]) -> tuple[list[Metr
     changes = []
     for key in filter(differing.__contains__, shown):
         was, now = before.get(key), after.get(key)
-        errors = [side.get(errors_of[key]) for side in (before, after)]
+        errors: list[Any] = [side.get(errors_of[key]) for side in (before, after)]
         noise = None
         verdict: Verdict = "changed"
         if key not in before or key not in after:
             verdict = "added" if key in after else "removed"
         elif all(map(_is_number, [was, now, *errors])):
-            noise = float(f"{_NOISE_WIDTH * math.hypot(*map(float, errors)):.6g}")  # type: ignore[arg-type]
+            noise = float(f"{_NOISE_WIDTH * math.hypot(*errors):.6g}")
             verdict = "noise" if _within(was, now, noise) else "real"
         changes.append(MetricChange(".".join(key[1:]), was, now, key[0], noise, verdict))
     return changes, len(shown) - len(changes)
@@ -170,9 +168,8 @@ def _tables(version: Version) -> set[str]:
 
 
 def _changed_files(old: Version, new: Version, paths: set[str]) -> list[Change]:
-    return _changes(
-        *({(path,): version.fingerprint(path) for path in sorted(paths)} for version in (old, new))
-    )
+    files = [Change(path, old.fingerprint(path), new.fingerprint(path)) for path in sorted(paths)]
+    return [file for file in files if file.old != file.new]
 
 
 def _changed_libraries(old: Version, new: Version) -> list[Change]:

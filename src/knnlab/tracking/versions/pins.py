@@ -66,7 +66,7 @@ def _repinned(pin: Requirement, version: str, floor: int) -> list[str]:
 
 
 def _oldest_minor_for(name: str) -> int:
-    accepted = SpecifierSet(metadata.metadata(name).get("Requires-Python") or "")
+    accepted = SpecifierSet(",".join(metadata.metadata(name).get_all("Requires-Python", [])))
     minors = range(_OLDEST_MINOR, sys.version_info.minor)
     return next((minor for minor in minors if f"3.{minor}.99" in accepted), sys.version_info.minor)
 
