@@ -38,7 +38,7 @@ class Wiring:
                 if not pattern.startswith(done(script)):
                     continue
                 matched = glob_wildcards(pattern, files=[done(job)])._asdict()
-                if expand(str(pattern), **matched) == [done(job)]:
+                if all(matched.values()) if matched else pattern == done(job):
                     wildcards = {name: values[0] for name, values in matched.items()}
                     return jobs_among(self._inputs(rule.name, wildcards))
         return []
