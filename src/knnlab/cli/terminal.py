@@ -1,0 +1,69 @@
+"""Text for the terminal. A user's text is never markup, and never a control sequence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+Item = TypeVar("Item")
+
+
+def plain(text: object, style: str = "") -> Text:
+    r"""
+    >>> print(plain("[bold]\x1b[2J"))
+    [bold]\x1b[2J
+    """
+    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text)), style)
+
+
+def say(*lines: str, style: str = "", stderr: bool = False) -> None:
+    """Lines are wrapped for a terminal, but stay whole in a file or a pipe."""
+    console = Console(stderr=stderr)
+    for line in lines:
+        console.print(plain(line, style), soft_wrap=not console.is_terminal)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """The first `left` columns are aligned to the left, and the others to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(header):
+        table.add_column(plain(name), justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console().print(Padding(table, (0, 0, 0, 2), expand=False))
+
+
+def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+    with _progress(doing, BarColumn(), MofNCompleteColumn()) as progress:
+        yield from progress.track(items, total)
+
+
+@contextmanager
+def busy(doing: str) -> Iterator[None]:
+    with _progress(doing) as progress:
+        progress.add_task("")
+        yield
+
+
+@contextmanager
+def _progress(doing: str, *columns: BarColumn | MofNCompleteColumn) -> Iterator[Progress]:
+    """Live on a terminal, and one line elsewhere; always on stderr."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        say(f"{doing} ...", stderr=True)
+    with Progress(
+        SpinnerColumn(),
+        doing,
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
+        yield progress
