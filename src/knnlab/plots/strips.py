@@ -18,9 +18,10 @@ from knnlab.plots.style import GREY, INK, SLIDE
 MOST_CLASSES = 12
 HOW_TO_READ = (
     "Darker is higher. The posterior is a class's share of the k votes, and its strength is the "
-    "probability that it is the likeliest class. The last strip is each k's leave-one-out accuracy, "
-    "shaded from its lowest to its highest."
+    "probability that it is the likeliest class. The last strip is each k's leave-one-out "
+    "accuracy, shaded over the range beside it."
 )
+_ACCURACY_RANGE = 0.15  # a wider one would give all the good k the same shade
 _MOST_EVENLY_SPACED = 30
 _MOST_CELLS = 400  # along a strip; more would be thinner than a pixel
 _SHADES = LinearSegmentedColormap.from_list("shades", ["white", INK])
@@ -67,11 +68,13 @@ def draw_strips(axes: Axes, table: pd.DataFrame) -> None:
     leading = support.index.isin(support.nlargest(MOST_CLASSES, ["weighted", "peak"]).index)
     names = shorten_all(strength.index[leading], 14)
     accuracy = per_k["accuracy"].to_numpy()[None]
-    low, high = accuracy.min(), accuracy.max()
+    high = accuracy.max()
+    low = max(accuracy.min(), high - _ACCURACY_RANGE)
+    span = f"{'≤ ' if accuracy.min() < low else ''}{low:.0%} to {high:.0%}"
     groups = [
         ([f"posterior: {name}" for name in names], posterior.to_numpy()[leading]),
         ([f"strength: {name}" for name in names], strength.to_numpy()[leading]),
-        ([f"accuracy:\n{low:.0%} to {high:.0%}"], 1 - (high - accuracy) / (high - low or 1)),
+        ([f"accuracy:\n{span}"], 1 - (high - accuracy) / (high - low or 1)),
     ]
     shown = _shown_k(len(per_k))
     edges = np.append(shown, len(per_k) + 1) - 0.5

@@ -1,0 +1,7 @@
+from knnlab.plots.multiscale import multiscale_drawings
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    drawings = multiscale_drawings(step.read_tables("multiscale"), step.read_metrics("multiscale"))
+    step.write_figures("multiscale", drawings, step.settings("figures").formats)

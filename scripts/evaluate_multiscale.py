@@ -1,0 +1,11 @@
+from knnlab.studies.multiscale.study import study_multiscale
+from knnlab.tables.bundled import BUNDLED
+from knnlab.tables.labelled import read_labelled
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    datasets = {name: read_labelled(step, f"data/datasets/{name}") for name in BUNDLED}
+    tables, metrics = study_multiscale(datasets, step.settings("multiscale"))
+    step.write_tables("multiscale", tables)
+    step.write_metrics("multiscale", metrics)

@@ -1,0 +1,1 @@
+"""Many k at once: worked queries, and a test of the claim that it beats any single k."""
