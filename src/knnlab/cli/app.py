@@ -21,5 +21,7 @@ def main() -> None:
     try:
         app(prog_name="knnlab")
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        from knnlab.cli.terminal import say
+
+        say(f"error: {error}", stderr=True)
         sys.exit(2)

@@ -28,8 +28,16 @@ def new_figure(
     """A slide-sized figure and its axes, as `Figure.subplots` gives them."""
     use_style()
     figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(textwrap.fill(title, int(size[0] * _TITLE_CHARACTERS_PER_INCH)))
+    figure.suptitle(_wrap_evenly(title, int(size[0] * _TITLE_CHARACTERS_PER_INCH)))
     return figure, figure.subplots(rows, columns, **grid)
+
+
+def _wrap_evenly(text: str, width: int) -> str:
+    """As few lines as `width` allows, of about one length, so that no word is left dangling."""
+    lines = len(textwrap.wrap(text, width))
+    while lines > 1 and len(textwrap.wrap(text, width - 1)) == lines:
+        width -= 1
+    return textwrap.fill(text, width)
 
 
 def power_of_ten(exponent: int) -> str:

@@ -1,13 +1,14 @@
 """Accuracy as columns are added to a table."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from knnlab.plots.curves import draw_baseline, draw_curve, label_line_ends, percent_ticks
+from knnlab.tables.names import MODEL_NAMES, RESCUE_NAMES
 
-MODEL_NAMES = {"knn": "k-NN", "naive_bayes": "Naive Bayes", "tree": "Tree"}
+MODELS = ("knn", "naive_bayes", "tree")
 
 
 def label_steps(axes: Axes, counts: pd.Series, label: str) -> None:
@@ -20,18 +21,16 @@ def draw_collapse(
     axes: Axes,
     table: pd.DataFrame,
     xlabel: str = "Noise columns added",
-    names: Mapping[str, str] = MODEL_NAMES,
-    named_ends: bool = True,
+    models: Sequence[str] = MODELS,
 ) -> None:
-    """One banded line for each model in `names`; `table` is from `studies.noise.summarise`."""
+    """One banded line for each model in `models`; `table` is from `studies.noise.summarise`."""
     by_model = dict(list(table.groupby("model")))
-    for series, (model, name) in enumerate(names.items()):
-        rows = by_model[model]
+    for series, model in enumerate(models):
+        rows, name = by_model[model], (MODEL_NAMES | RESCUE_NAMES)[model]
         steps = range(len(rows))
         draw_curve(axes, steps, rows["accuracy"], rows["accuracy_se"], series=series, label=name)
-    draw_baseline(axes, by_model["majority"]["accuracy"].iloc[0], "Majority guess")
+    draw_baseline(axes, by_model["majority"]["accuracy"].iloc[0], MODEL_NAMES["majority"])
     label_steps(axes, rows["added"], xlabel)
     axes.set_ylabel("Test accuracy")
     percent_ticks(axes.yaxis)
-    if named_ends:
-        label_line_ends(axes)
+    label_line_ends(axes)

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
+from knnlab.classifiers.columns import Columns
+from knnlab.classifiers.space import Space, fit_space
 from knnlab.evaluation.significance import corrected_standard_error
-from knnlab.neighbors.scaling import fit_scaling
-from knnlab.neighbors.search import Split, nearest
+from knnlab.neighbors.search import Split
 from knnlab.neighbors.votes import vote_counts
 
 TEST_SHARE = 0.3
+TEST_TO_TRAIN = TEST_SHARE / (1 - TEST_SHARE)
 NEIGHBOURS = 5
 NOISE_COLUMNS = (0, 10, 30, 100, 300, 1000)
 
@@ -37,9 +39,11 @@ Model = Callable[[Trial], np.ndarray]
 ColumnSource = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 
 
-def knn(trial: Trial, metric: str = "euclidean", weights: np.ndarray | None = None) -> np.ndarray:
+def knn(trial: Trial, metric: str = "euclidean", weighting: str | None = None) -> np.ndarray:
     k = min(NEIGHBOURS, len(trial.train))
-    found = nearest(trial.train, trial.test, k, metric, weights)
+    columns = Columns.numeric(trial.train.shape[1])
+    space, points = fit_space(columns, trial.train, trial.labels, None, weighting, k=k)
+    found = space.nearest(points, space.points(trial.test), k, metric)
     return vote_counts(trial.labels[found.indices], trial.labels.max() + 1).argmax(axis=1)
 
 
@@ -68,19 +72,17 @@ def normal_noise(table: np.ndarray, count: int, rng: np.random.Generator) -> np.
     return rng.standard_normal((count, len(table))).T
 
 
-def standardised(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both sides filled and scaled by the training rows."""
-    known = ~np.isnan(train)
-    if not known.all() or np.isnan(test).any():
-        means = np.nansum(train, axis=0) / np.maximum(known.sum(axis=0), 1)
-        train, test = np.where(known, train, means), np.where(np.isnan(test), means, test)
-    scaling = fit_scaling(train, "standard")
-    return scaling.apply(train), scaling.apply(test)
+def standardise(train: np.ndarray, labels: np.ndarray) -> tuple[Space, np.ndarray]:
+    """How to fill and scale rows as the training rows are, and those rows so scaled."""
+    return fit_space(Columns.numeric(train.shape[1]), train, labels, "standard")
 
 
-def draw_splits(labels: np.ndarray, splits: int, seed: int) -> list[Split]:
-    splitter = StratifiedShuffleSplit(splits, test_size=TEST_SHARE, random_state=seed)
-    return list(splitter.split(labels, labels))
+def draw_splits(
+    labels: np.ndarray, splits: int, seed: int, groups: np.ndarray | None = None
+) -> list[Split]:
+    kind = StratifiedShuffleSplit if groups is None else GroupShuffleSplit
+    splitter = kind(splits, test_size=TEST_SHARE, random_state=seed)
+    return list(splitter.split(labels, labels, groups))
 
 
 def follow_models(
@@ -101,8 +103,8 @@ def follow_models(
     def scores() -> Iterator[tuple[int, int, str, float]]:
         for split, (train, test) in enumerate(splits):
             wide = np.hstack([X, source(X, max(counts), np.random.default_rng([seed, split]))])
-            scaled_train, scaled_test = standardised(wide[train], wide[test])
-            widest = Trial(scaled_train, labels[train], scaled_test, seed)
+            space, points = standardise(wide[train], labels[train])
+            widest = Trial(points, labels[train], space.points(wide[test]), seed)
             for added in sorted(set(counts)):
                 trial = widest.keep(slice(X.shape[1] + added))
                 for name, model in models.items():
@@ -112,7 +114,7 @@ def follow_models(
 
 
 def standard_error(scores: np.ndarray | pd.Series) -> float:
-    return float(corrected_standard_error(scores, TEST_SHARE / (1 - TEST_SHARE)))
+    return float(corrected_standard_error(scores, TEST_TO_TRAIN))
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:

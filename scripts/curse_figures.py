@@ -1,0 +1,7 @@
+from knnlab.plots.curse import curse_drawings
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    drawings = curse_drawings(step.read_tables("curse"))
+    step.write_figures("curse", drawings, step.settings("figures").formats)

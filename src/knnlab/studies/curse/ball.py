@@ -1,0 +1,60 @@
+"""Points drawn uniformly in the unit ball, beside what the formulas say of them."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaln
+
+from knnlab.geometry import shell_fraction
+from knnlab.tables.store import Tables
+
+DIMENSIONS = np.array([1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000])
+POINTS = 100
+CLOUDS = 30
+THICKNESSES = (0.1, 0.01)
+
+
+def sample_radii(rng: np.random.Generator) -> np.ndarray:
+    """Distances from the centre: (clouds, points, dimensions).
+
+    The first d coordinates of a uniform point on the sphere in d + 2 dimensions are uniform in
+    the ball. Drawing them so, and not from the law of the radius, lets the sample test that law.
+    """
+    squares = np.square(rng.standard_normal((CLOUDS, POINTS, DIMENSIONS.max() + 2))).cumsum(axis=2)
+    return np.sqrt(squares[..., DIMENSIONS - 1] / squares[..., DIMENSIONS + 1])
+
+
+def expected_ratio(dimensions: np.ndarray, points: int) -> np.ndarray:
+    """The mean of nearest / farthest from the centre; its d-th power is Beta(1, points - 1).
+
+    >>> expected_ratio(np.array([1]), points=4).round(2)
+    array([0.25])
+    """
+    power = 1 / dimensions
+    return np.exp(gammaln(1 + power) + gammaln(points) - gammaln(points + power))
+
+
+def _beside_formula(samples: np.ndarray, formula: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "dimensions": DIMENSIONS,
+            "points": POINTS,
+            "sampled": samples.mean(axis=0),
+            "sampled_se": samples.std(axis=0, ddof=1) / np.sqrt(CLOUDS),
+            "formula": formula,
+        }
+    )
+
+
+def ball_tables(seed: int) -> Tables:
+    radii = sample_radii(np.random.default_rng(seed))
+    ratios = radii.min(axis=1) / radii.max(axis=1)
+    shells = [
+        _beside_formula(
+            (radii > 1 - thickness).mean(axis=1), shell_fraction(DIMENSIONS, thickness)
+        ).assign(thickness=thickness)
+        for thickness in THICKNESSES
+    ]
+    return {
+        "concentration": _beside_formula(ratios, expected_ratio(DIMENSIONS, POINTS)),
+        "shells": pd.concat(shells, ignore_index=True),
+    }
