@@ -1,9 +1,17 @@
-"""The neighbour rule: what the distance is, and how neighbours are ordered.
+"""The neighbour rule.
 
-Everything else in this package only narrows down the rows that the rule is applied to.
+A distance is the float64 sum of `term` over the columns, in column order; for Euclidean it is
+compared as that sum, without the root. Neighbours are ordered by distance, then by row number.
+The rest of this package only narrows down the rows that the rule has to be applied to.
+
+`term` and `cosine_distance` work on arrays and on numbers, so that NumPy and compiled code both
+use them.
 """
 
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -11,13 +19,50 @@ from knnlab.errors import InputError, suggest
 
 Metric = Literal["euclidean", "manhattan", "cosine"]
 METRICS: tuple[Metric, ...] = get_args(Metric)
+EUCLIDEAN, MANHATTAN, COSINE = range(len(METRICS))
 
 
-class Neighbors(NamedTuple):
-    """Each query's neighbours, nearest first. Both arrays have the shape (queries, k)."""
+def term(a: Any, b: Any, weight: Any, metric: int) -> Any:
+    """What one column adds to the sum."""
+    if metric == EUCLIDEAN:
+        return weight * ((a - b) * (a - b))
+    if metric == MANHATTAN:
+        return weight * abs(a - b)
+    return weight * (a * b)
+
+
+def cosine_distance(ab: Any, aa: Any, bb: Any) -> Any:
+    """The distance from the three sums of products. It is 1 if either vector is zero."""
+    lengths = np.sqrt(aa) * np.sqrt(bb)
+    return 1 - ab / (lengths + (lengths == 0))
+
+
+def distance(a: np.ndarray, b: np.ndarray, weights: np.ndarray, metric: int) -> np.ndarray:
+    """The rule's distance between points that broadcast together: (..., columns) -> (...).
+
+    >>> float(distance(np.array([0.0, 0.0]), np.array([3.0, 4.0]), np.ones(2), EUCLIDEAN))
+    25.0
+    """
+
+    def total(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.cumsum(term(x, y, weights, metric), axis=-1)[..., -1]  # sum() would reorder
+
+    if metric == COSINE:
+        return cosine_distance(total(a, b), total(a, a), total(b, b))
+    return total(a, b)
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    """Each query's neighbours, nearest first: `indices` and `distances`, both (queries, k)."""
 
     indices: np.ndarray
-    distances: np.ndarray
+    _measure: Callable[[], np.ndarray]
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """Measured when first read, since a vote does not need them."""
+        return self._measure()
 
 
 def check_metric(metric: str) -> None:
@@ -30,19 +75,3 @@ def check_k(k: int, rows: int) -> None:
         raise InputError(f"k = {k} asks for no neighbours; use k of 1 or more")
     if k > rows:
         raise InputError(f"k = {k} is more than the {rows} training rows; use k of at most {rows}")
-
-
-def distance(a: np.ndarray, b: np.ndarray, metric: str, weights: np.ndarray) -> np.ndarray:
-    """The rule's distance (its square for Euclidean), with columns along the first axis."""
-    total = aa = bb = 0.0
-    for x, y, w in zip(a, b, weights, strict=True):
-        if metric == "euclidean":
-            total = total + w * ((x - y) * (x - y))
-        elif metric == "manhattan":
-            total = total + w * abs(x - y)
-        else:
-            total, aa, bb = total + w * (x * y), aa + w * (x * x), bb + w * (y * y)
-    if metric != "cosine":
-        return np.asarray(total)
-    lengths = np.sqrt(aa) * np.sqrt(bb)
-    return 1 - total / (lengths + (lengths == 0))

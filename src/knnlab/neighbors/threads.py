@@ -1,0 +1,94 @@
+"""Work in short tasks on the allowed threads, with progress and a prompt Ctrl-C."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Progress = Callable[[float], None]
+"""Called with the fraction of the work that is done, always from the caller's thread."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_worker = threading.local()
+
+
+def thread_count() -> int:
+    """The usable cores, capped by OMP_NUM_THREADS and NUMBA_NUM_THREADS."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    caps = (os.environ.get(f"{name}_NUM_THREADS", "").split(",")[0] for name in ("OMP", "NUMBA"))
+    return max(1, min([cores or 1, *(int(cap) for cap in caps if cap.isdigit())]))
+
+
+def run_all(
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress | None = None,
+    threaded: bool = True,
+) -> list[Result]:
+    """The task's result for each item. Inside another task, it starts no further threads."""
+    nested = getattr(_worker, "busy", False)
+    threads = min(thread_count(), len(items)) if threaded and not nested else 1
+    with ExitStack() as stack:
+        stack.enter_context(one_blas_thread())
+        outcomes = map(task, items)
+        if threads > 1:
+            pool = ThreadPoolExecutor(
+                threads, initializer=setattr, initargs=(_worker, "busy", True)
+            )
+            stack.callback(pool.shutdown, cancel_futures=True)
+            outcomes = pool.map(task, items)
+        results = []
+        for outcome in outcomes:
+            results.append(outcome)
+            if progress:
+                progress(len(results) / len(items))
+        return results
+
+
+def blocks(count: int, size: float) -> list[slice]:
+    """Equal slices of at most `size` that cover range(count).
+
+    >>> blocks(5, 4)
+    [slice(0, 3, None), slice(3, 6, None)]
+    """
+    parts = -(-count // max(1, int(size)))
+    step = -(-count // parts) if parts else 1
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def stage(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """The progress of a stage that runs from `start` to `end` of the whole."""
+    return progress and (lambda done: progress(start + (end - start) * done))
+
+
+_libraries = cache(ThreadpoolController)
+_limit = ExitStack()
+_limit_lock = threading.Lock()
+_limit_holders = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS from adding its threads to ours, or rounding by their number.
+
+    The limit is the whole process's, so the last caller to leave lifts it.
+    """
+    global _limit_holders
+    with _limit_lock:
+        if not _limit_holders:
+            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        _limit_holders += 1
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            _limit_holders -= 1
+            if not _limit_holders:
+                _limit.close()
