@@ -1,4 +1,5 @@
 from knnlab.plots.sections import section_drawings
+from knnlab.report.answer_key import render_answer_key
 from knnlab.tracking.step import Step
 
 
@@ -6,3 +7,5 @@ def main(step: Step, name: str) -> None:
     study = f"sections/{name}"
     drawings = section_drawings(step.read_tables(study), step.read_metrics(f"section_{name}"))
     step.write_figures(study, drawings, step.settings("figures").formats)
+    key = render_answer_key(step, name, step.settings(f"sections.{name}"))
+    step.write(f"reports/keys/{name}.html", key)

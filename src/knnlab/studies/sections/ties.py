@@ -65,7 +65,7 @@ def knn_either(
 
 
 def accepted_ranges(problem: Problem, scaled: np.ndarray) -> pd.DataFrame:
-    """The `low` and `high` of each `answer`; `k` and `metric` name the choice that it rests on."""
+    """The `low` and `high` of each `answer`; `k`, `metric` and `scaled` say what it rests on."""
     split, truth = (problem.train, problem.test), problem.y[problem.test]
     ranges = [
         _range("accuracy_raw", _first_accuracies(problem, problem.X)),
@@ -76,13 +76,13 @@ def accepted_ranges(problem: Problem, scaled: np.ndarray) -> pd.DataFrame:
         for metric in METRICS
     }
     # Scaling inside each fold is not what the activity asks for, but it is no mistake.
-    for X, scale in [(scaled, None), (problem.X, "standard")]:
+    for method, X, scale in [("once", scaled, None), ("in each fold", problem.X, "standard")]:
         for k, metric, accuracies in _possible_choices(problem, X, scale):
             of_choice = [
                 _range("cv_accuracy", accuracies),
                 *_model_ranges("knn", on_test[metric][:, k - 1]),
             ]
-            ranges += [row | {"k": k, "metric": metric} for row in of_choice]
+            ranges += [row | {"k": k, "metric": metric, "scaled": method} for row in of_choice]
     for name, model in fit_rivals(problem, scaled).items():
         test = scaled[problem.test]
         nudge = (name == "tree") * _TREE_ROUNDING * np.abs(test)
@@ -91,8 +91,7 @@ def accepted_ranges(problem: Problem, scaled: np.ndarray) -> pd.DataFrame:
         ranges += _model_ranges(name, either.confusions(truth))
     for count, noisy in noisy_problems(problem):
         ranges.append(_range(f"noise.{count}.knn", _first_accuracies(noisy, noisy.X)))
-    table = pd.DataFrame(ranges).astype({"k": "Int64"})
-    return table.drop_duplicates(ignore_index=True)
+    return pd.DataFrame(ranges).astype({"k": "Int64"})
 
 
 def _first_accuracies(problem: Problem, X: np.ndarray) -> np.ndarray:

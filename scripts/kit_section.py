@@ -1,0 +1,23 @@
+from importlib.util import find_spec
+
+from knnlab.errors import InputError
+from knnlab.tables.labelled import read_labelled
+from knnlab.tracking.step import Step
+
+
+def main(step: Step, name: str) -> None:
+    if not find_spec("otter"):
+        raise InputError(
+            "the kit needs otter-grader; build it with `./run snakemake --cores 4 kit`, "
+            "or `pip install otter-grader`"
+        )
+    from knnlab.kit.section import section_kit
+
+    files = section_kit(
+        read_labelled(step, f"data/slices/{name}"),
+        step.read_tables(f"sections/{name}"),
+        step.read_metrics(f"section_{name}"),
+        step.settings(f"sections.{name}"),
+    )
+    for path, content in files.items():
+        step.write(f"reports/kit/{name}/{path}", content)
