@@ -59,11 +59,12 @@ def _checked(X: Any) -> Any:
 
 
 def _read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    # Before any conversion, which would make the text "nan" of a NaN among words.
+    if (missing := pd.isna(np.asarray(as_table(y)))).any():
+        raise InputError(f"the label of row {missing.argmax()} is NaN; drop the row or label it")
     if not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(y, warn=True)
     codes, distinct = pd.factorize(y)
-    if (codes < 0).any():
-        raise InputError(f"the label of row {codes.argmin()} is NaN; drop the row or label it")
     if distinct.dtype.kind not in "iubU":
         check_classification_targets(distinct[:20] if distinct.dtype == object else y)
     classes, position = np.unique(distinct, return_inverse=True)

@@ -160,8 +160,10 @@ def _symbols(column: Any, name: str, declared: bool) -> tuple[Any, ...] | None:
         if column.dtype.kind == "U" and is_number.all():
             return None  # NumPy turned a mixed table's numbers into text
         if kind != "string" or is_number.sum() > max(_MOST_NUMERIC_CODES, (~is_number).sum()):
-            odd = distinct[is_number.argmin()]
-            raise InputError(_not_a_number(name, odd) + ", or list the column in `categorical`")
+            problem = _not_a_number(name, distinct[is_number.argmin()])
+            if is_number.all():
+                problem = f"column {name!r} holds numbers as text; convert them"
+            raise InputError(f"{problem}, or list the column in `categorical`")
     return tuple(sorted(distinct, key=lambda symbol: (isinstance(symbol, str), symbol)))
 
 

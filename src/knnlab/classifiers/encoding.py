@@ -27,6 +27,11 @@ class Encoding:
     def weights(self) -> np.ndarray:
         return np.where(np.isnan(self.symbol), 1.0, 0.5)
 
+    @property
+    def starts(self) -> np.ndarray:
+        """Each table column's first matrix column."""
+        return np.searchsorted(self.source, np.arange(len(self.fill)))
+
     def filled(self, cells: np.ndarray) -> np.ndarray:
         missing = np.isnan(cells)
         return np.where(missing, self.fill, cells) if missing.any() else cells

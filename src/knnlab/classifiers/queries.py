@@ -29,11 +29,11 @@ def query_cells(columns: Columns, query: Any) -> np.ndarray:
 
 def show_cell(value: Any) -> str:
     """
-    >>> [show_cell(value) for value in (True, 3.0, 2 / 3, "red", None)]
-    ['true', '3', '0.666667', 'red', '?']
+    >>> [show_cell(value) for value in (True, 3.0, 0.25, "red", None)]
+    ['true', '3', '0.25', 'red', '?']
     """
     if value is None:
         return "?"
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

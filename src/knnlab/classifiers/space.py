@@ -44,6 +44,12 @@ class Space:
         """(rows, table columns) -> (rows, matrix columns)"""
         return self.scaling.apply(self.encoding.apply(cells))
 
+    def gaps(self, cells: np.ndarray, query: np.ndarray) -> np.ndarray:
+        """Each column's unweighted gap between rows of cells and one query: (rows, columns)."""
+        apart = np.abs(self.points(cells) - self.points(query[None]))
+        apart = np.where(self.encoding.is_symbolic, apart > 0, apart)
+        return np.maximum.reduceat(apart, self.encoding.starts, axis=1)
+
     def nearest(
         self, train: np.ndarray, queries: np.ndarray | None, k: int, metric: str = "euclidean"
     ) -> Neighbors:

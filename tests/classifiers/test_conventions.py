@@ -1,0 +1,109 @@
+"""What holds for every classifier of tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
+
+from knnlab import KNNClassifier, NaiveBayesClassifier, PrototypeClassifier
+from knnlab.errors import InputError
+
+each_kind = pytest.mark.parametrize(
+    "kind", [KNNClassifier, NaiveBayesClassifier, PrototypeClassifier]
+)
+
+
+@pytest.fixture
+def mixed():
+    random = np.random.default_rng(0)
+    sick = np.arange(90) % 3 == 0
+    table = pd.DataFrame(
+        {
+            "age": random.normal(40 + 30 * sick, 5),
+            "visits": pd.array(random.poisson(2 + 4 * sick), dtype="Int64"),
+            "ward": np.where(sick, "east", random.choice(["north", "south"], 90)),
+            "smokes": pd.array(sick ^ (random.random(90) < 0.1), dtype="boolean"),
+            "zone": pd.Categorical(random.integers(3, size=90)),
+        }
+    )
+    return table.mask(random.random(table.shape) < 0.05), np.where(sick, "Mild", "None")
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        KNNClassifier(),
+        KNNClassifier("auto", column_weights="cv"),
+        NaiveBayesClassifier(),
+        PrototypeClassifier(),
+        PrototypeClassifier(normalize=False, weighted="select"),
+    ],
+    ids=str,
+)
+def test_scikit_learns_checks_pass(estimator):
+    check_estimator(estimator, on_skip=None)
+    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+@each_kind
+def test_a_mixed_table_works_in_a_pipeline(kind, mixed):
+    dropping = make_column_transformer(("drop", ["zone"]), remainder="passthrough")
+    pipeline = make_pipeline(dropping.set_output(transform="pandas"), kind())
+    assert cross_val_score(pipeline, *mixed, cv=3, error_score="raise").min() > 0.9
+
+
+@each_kind
+def test_a_frame_an_object_array_and_lists_agree(kind, mixed):
+    table, labels = mixed
+    expected = kind().fit(table, labels).predict(table)
+    assert set(expected) == {"Mild", "None"}
+    for same in (table.to_numpy(dtype=object), table.to_numpy(dtype=object).tolist()):
+        model = kind(categorical=[4]).fit(same, list(labels))
+        assert model.predict(same).tolist() == expected.tolist()
+
+
+@each_kind
+def test_a_sparse_table_agrees_with_a_dense_one(kind):
+    X, y = load_iris(return_X_y=True)
+    sparse = kind().fit(csr_array(X), y).predict(csr_array(X))
+    assert (sparse == kind().fit(X, y).predict(X)).all()
+
+
+@each_kind
+def test_an_empty_column_changes_nothing(kind, mixed):
+    table, labels = mixed
+    padded = table.assign(blank=np.nan, unsaid=pd.Categorical([None] * len(table)))
+    assert (
+        kind().fit(padded, labels).predict(padded) == kind().fit(table, labels).predict(table)
+    ).all()
+
+
+@each_kind
+def test_a_rows_answer_does_not_depend_on_the_other_queries(kind, mixed):
+    table, labels = mixed
+    model = kind().fit(table[:60], labels[:60])
+    alone = [model.predict(table[row : row + 1])[0] for row in range(60, 90)]
+    assert alone == model.predict(table[60:]).tolist()
+
+
+@each_kind
+def test_bad_labels_are_refused(kind):
+    X = np.arange(12.0).reshape(6, 2)
+    with pytest.raises(InputError, match="label of row 2"):
+        kind().fit(X, ["a", "b", None, "a", "b", "a"])
+    with pytest.raises(InputError, match="label of row 2"):
+        kind().fit(X, ["a", "b", np.nan, "a", "b", "a"])
+    with pytest.raises(InputError, match="6 rows but 5 labels"):
+        kind().fit(X, list("ababa"))
+
+
+def test_settings_can_be_searched(mixed):
+    grid = {"n_neighbors": np.array([1, 3]), "column_weights": [None, "spread"]}
+    assert (
+        GridSearchCV(KNNClassifier(), grid, cv=2, error_score="raise").fit(*mixed).best_score_ > 0.9
+    )
