@@ -83,7 +83,15 @@ class SideBySide:
     panels: Sequence[tuple[str, Figure | str]]
 
 
-Block = Heading | Paragraph | Bullets | Figure | Table | SideBySide
+@dataclass(frozen=True)
+class Beside:
+    """Two columns where there is room: the left as wide as it needs, and the right the rest."""
+
+    left: Sequence["Block"]
+    right: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Bullets | Figure | Table | SideBySide | Beside
 
 
 @dataclass(frozen=True)

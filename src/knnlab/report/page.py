@@ -12,9 +12,12 @@ def render_page(
     title: str,
     lead: str,
     chapters: Sequence[Chapter],
-    layout: Literal["report", "handout"] = "report",
+    layout: Literal["report", "handout", "sheets"] = "report",
 ) -> str:
-    """A report opens with its findings; a handout is dense, to print on few pages."""
+    """A report opens with its findings; a handout is dense, to print on few pages.
+
+    Sheets print a chapter to a page, with each empty table cell a box to write in.
+    """
     environment = Environment(
         loader=PackageLoader("knnlab.report"),
         autoescape=True,
