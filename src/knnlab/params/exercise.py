@@ -19,7 +19,7 @@ def _as_cell(value: Any) -> Any:
         raise ValueError(f"{value} is not a number or a word; put it in quotes")
     if value is not None and not abs(value) <= _LARGEST:
         raise ValueError(f"{value} is not a usable number; write null for a missing cell")
-    return value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
@@ -47,7 +47,9 @@ class ExerciseSettings(Settings):
         labels = [row[-1] for row in self.rows]
         if None in labels:
             raise ValueError(f"row {labels.index(None) + 1} has no class; give it one")
-        classes = len({str(label) for label in labels})
+        classes = len(
+            {str(label).lower() if isinstance(label, bool) else str(label) for label in labels}
+        )
         if not 2 <= classes <= _MOST_CLASSES:
             raise ValueError(
                 f"the last column, {self.columns[-1]!r}, is the class and needs 2 to "

@@ -1,7 +1,40 @@
+"""The prototype exercise, worked step by step."""
+
 from knnlab.params import Params
-from knnlab.report.blocks import Chapter
+from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
+from knnlab.report.exercise_solution import DISTANCE_RULE, conclusion, working
 from knnlab.tables.store import Store
+
+_HEADINGS = {
+    "a": "Nearest neighbour",
+    "b": "Three nearest neighbours",
+    "c": "Prototypes",
+    "d": "Nearest prototype",
+    "e": "Normalised and weighted",
+}
+_MISSING_CELLS = (
+    "A cell marked ? is missing. Prototypes and spreads leave it out, and in a distance it takes "
+    "its column's mean, or its commonest symbol."
+)
 
 
 def chapters(store: Store, params: Params) -> list[Chapter]:
-    return []
+    tables = store.read_tables("exercise")
+    answers = tables["answers"].set_index("part")
+    problem = Table("The table and the query", tables["problem"])
+    blocks: list[Block] = [Paragraph(DISTANCE_RULE), problem]
+    if any(None in row for row in (*params.exercise.rows, params.exercise.query)):
+        blocks.append(Paragraph(_MISSING_CELLS))
+    for part, heading in _HEADINGS.items():
+        blocks += [Heading(f"{part}. {heading}"), Paragraph(answers.loc[part, "question"])]
+        blocks += [*working(tables, part), Paragraph(conclusion(tables, part))]
+    blocks += load_figures(store, "exercise").values()
+    a, b, _, d, e = answers["answer"]
+    change = "leaves that at" if d == e else "turns that into"
+    findings = [
+        f"The exercise's query is “{a}” by its nearest neighbour, “{b}” by its nearest three, "
+        f"and “{d}” by the nearest prototype.",
+        f"Normalising and weighting the columns {change} “{e}”. {answers.loc['e', 'reason']}",
+    ]
+    rules = ["solve_exercise", "draw_exercise"]
+    return [Chapter("Prototypes and column weights", blocks, findings, rules, params.exercise)]

@@ -1,0 +1,7 @@
+from knnlab.plots.exercise import exercise_drawings
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    drawings = exercise_drawings(step.read_tables("exercise"))
+    step.write_figures("exercise", drawings, step.settings("figures").formats)

@@ -1,0 +1,8 @@
+from knnlab.studies.exercise_tables import exercise_study
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    tables, metrics = exercise_study(step.settings("exercise"))
+    step.write_tables("exercise", tables)
+    step.write_metrics("exercise", metrics)

@@ -1,0 +1,127 @@
+"""The prototype exercise, parts a to e, worked for any small table and query."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+from knnlab.classifiers.columns import Columns, read_columns
+from knnlab.classifiers.queries import query_cells, show_cell
+from knnlab.classifiers.space import Space, fit_space
+from knnlab.classifiers.weights import class_prototypes, class_spreads
+from knnlab.params.exercise import ExerciseSettings, is_number
+
+_ROUNDING = 1e-14  # the most that a gap is out by, as a share of the numbers subtracted
+
+
+@dataclass(frozen=True)
+class Distances:
+    """From the query to some rows or prototypes, which have the class numbers `labels`."""
+
+    gaps: np.ndarray  # (rows, columns)
+    weights: np.ndarray  # (columns,)
+    labels: np.ndarray
+    magnitudes: np.ndarray  # (columns,) the size of the numbers whose differences the gaps are
+
+    @property
+    def terms(self) -> np.ndarray:
+        return self.weights * self.gaps**2
+
+    @property
+    def squared(self) -> np.ndarray:
+        return self.terms.sum(axis=1)
+
+    def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows surely among the k nearest, and those that tie for the places left."""
+        squared = self.squared
+        slack = _ROUNDING * (self.weights * self.gaps * (self.gaps + self.magnitudes)).sum(axis=1)
+        last = np.argsort(squared)[k - 1]
+        on_edge = np.abs(squared - squared[last]) <= slack + slack[last]
+        inside = (squared < squared[last]) & ~on_edge
+        if inside.sum() + on_edge.sum() == k:
+            inside, on_edge = inside | on_edge, np.zeros_like(on_edge)
+        return np.flatnonzero(inside), np.flatnonzero(on_edge)
+
+    def winners(self, k: int = 1) -> list[int]:
+        """Every class that wins the vote under some way of breaking ties."""
+        inside, on_edge = self.nearest(k)
+        sure, open_to = (
+            Counter(self.labels[inside].tolist()),
+            Counter(self.labels[on_edge].tolist()),
+        )
+        winners: set[int] = set()
+        for picks in map(Counter, combinations_with_replacement(open_to, k - len(inside))):
+            if picks <= open_to:
+                votes = sure + picks
+                winners |= {label for label in votes if votes[label] == max(votes.values())}
+        return sorted(winners)
+
+
+@dataclass(frozen=True)
+class Solution:
+    columns: Columns
+    target: str
+    classes: list[str]
+    cells: np.ndarray  # (rows, columns)
+    query: np.ndarray  # (columns,)
+    prototypes: np.ndarray  # (classes, columns)
+    spreads: np.ndarray  # (classes, columns)
+    raw_space: Space
+    space: Space  # normalised and weighted
+    to_rows: Distances
+    to_prototypes: Distances
+    weighted: Distances
+
+    @property
+    def winners(self) -> dict[str, list[str]]:
+        """The answer to each part that asks for a class: several classes, in a tie."""
+        by_part = {
+            "a": self.to_rows.winners(1),
+            "b": self.to_rows.winners(3),
+            "d": self.to_prototypes.winners(),
+            "e": self.weighted.winners(),
+        }
+        return {part: [self.classes[n] for n in numbers] for part, numbers in by_part.items()}
+
+
+def solve_exercise(exercise: ExerciseSettings) -> Solution:
+    """
+    >>> solve_exercise(ExerciseSettings()).winners
+    {'a': ['+'], 'b': ['+'], 'd': ['+'], 'e': ['-']}
+    """
+    rows = [_numbers_and_words(row[:-1]) for row in exercise.rows]
+    of_words = [any(isinstance(cell, str) for cell in column) for column in zip(*rows, strict=True)]
+    unnamed, cells = read_columns(rows, categorical=of_words)
+    columns = Columns(exercise.columns[:-1], unnamed.symbols)
+    query = query_cells(columns, _numbers_and_words(exercise.query))
+    classes, labels = np.unique([show_cell(row[-1]) for row in exercise.rows], return_inverse=True)
+
+    raw, _ = fit_space(columns, cells, labels, scale=None)
+    space, _ = fit_space(columns, cells, labels, scale="minmax", weighting="spread")
+    prototypes, each_class = class_prototypes(columns, cells, labels), np.arange(len(classes))
+
+    def measure(space: Space, rows: np.ndarray, their_labels: np.ndarray) -> Distances:
+        magnitudes = np.nanmax(np.abs(cells), axis=0) / space.scaling.spread[space.encoding.starts]
+        return Distances(space.gaps(rows, query), space.column_weights, their_labels, magnitudes)
+
+    return Solution(
+        columns,
+        exercise.columns[-1],
+        classes.tolist(),
+        cells,
+        query,
+        prototypes,
+        class_spreads(columns, cells, labels),
+        raw,
+        space,
+        to_rows=measure(raw, cells, labels),
+        to_prototypes=measure(raw, prototypes, each_class),
+        weighted=measure(space, prototypes, each_class),
+    )
+
+
+def _numbers_and_words(cells: Sequence[Any]) -> list[Any]:
+    return [cell if cell is None or is_number(cell) else show_cell(cell) for cell in cells]

@@ -1,0 +1,119 @@
+"""The exercise's numbers and answers, written as a person would on paper."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from knnlab.classifiers.queries import show_cell
+from knnlab.studies.exercise import Distances, Solution
+
+_LONGEST_DENOMINATOR = 1000
+_MOST_LISTED = 8
+
+QUESTIONS = {
+    "a": "Classify the query by its nearest neighbour.",
+    "b": "Classify it by its three nearest neighbours.",
+    "c": "Find each class's prototype: the mean of each number, and the commonest of each symbol.",
+    "d": "Classify the query by the nearest prototype.",
+    "e": "Map each numeric column's range to 0..1. Weight each column by 1 minus its spread: the "
+    "mean gap between a class's rows and its prototype, averaged over the classes. "
+    "Then classify by the nearest prototype again.",
+}
+
+
+def as_fraction(number: float) -> str:
+    """The simple fraction that the number equals, or else a decimal.
+
+    >>> as_fraction(1 - 1 / 6), as_fraction(2.0), as_fraction(2**0.5)
+    ('5/6', '2', '1.414')
+    """
+    fraction = Fraction(number).limit_denominator(_LONGEST_DENOMINATOR)
+    is_simple = abs(number) < 1000 and math.isclose(fraction, number, rel_tol=1e-11, abs_tol=1e-14)
+    return str(fraction) if is_simple else f"{number:.4g}"
+
+
+def as_decimal(number: float) -> str:
+    """A number in the table's own units, which stays a decimal unless it never ends.
+
+    >>> as_decimal(5.1), as_decimal(7 / 3), as_decimal(1234567.0)
+    ('5.1', '7/3', '1234567')
+    """
+    short = f"{number:.{10 if abs(number) < 1e6 else 15}g}"
+    return short if math.isclose(float(short), number, rel_tol=1e-11) else as_fraction(number)
+
+
+def show_row(solution: Solution, cells: np.ndarray) -> list[str]:
+    values = solution.columns.values(cells)
+    return [as_decimal(value) if isinstance(value, float) else show_cell(value) for value in values]
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    """
+    >>> listed([2, 3, 4])
+    '2, 3 and 4'
+    """
+    words = [str(item) for item in items]
+    if len(words) > _MOST_LISTED:
+        words[_MOST_LISTED - 1 :] = [f"{len(words) - _MOST_LISTED + 1} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+
+
+def answers(solution: Solution) -> dict[str, tuple[str, str]]:
+    """Each part's answer, and the reason for it."""
+    verdicts = {
+        part: classes[0] if len(classes) == 1 else f"a tie between {listed(classes)}"
+        for part, classes in solution.winners.items()
+    }
+    prototypes = (
+        f"({', '.join(show_row(solution, cells))}) for {label}"
+        for label, cells in zip(solution.classes, solution.prototypes, strict=True)
+    )
+    return {
+        "a": (verdicts["a"], _nearest_rows(solution, 1)),
+        "b": (verdicts["b"], _nearest_rows(solution, 3)),
+        "c": (listed(prototypes), " ".join(_tied_modes(solution))),
+        "d": (verdicts["d"], _nearest_prototypes(solution, solution.to_prototypes)),
+        "e": (verdicts["e"], _nearest_prototypes(solution, solution.weighted)),
+    }
+
+
+def _nearest_rows(solution: Solution, k: int) -> str:
+    distances = solution.to_rows
+    inside, on_edge = distances.nearest(k)
+
+    def named(rows: np.ndarray) -> str:
+        names = listed(f"{row + 1} ({solution.classes[distances.labels[row]]})" for row in rows)
+        return f"Row {names}" if len(rows) == 1 else f"Rows {names}"
+
+    sentences = []
+    if len(inside):
+        sentences.append(f"{named(inside)} {'is' if len(inside) == 1 else 'are'} nearest.")
+    if places := k - len(inside):
+        which = "the last place" if places == 1 else f"the last {places} places"
+        sentences.append(f"{named(on_edge)} tie for {which if len(inside) else 'nearest'}.")
+    return " ".join(sentences)
+
+
+def _tied_modes(solution: Solution) -> Iterator[str]:
+    columns = solution.columns
+    for number, label in enumerate(solution.classes):
+        rows = solution.cells[solution.to_rows.labels == number]
+        for index in np.flatnonzero(columns.is_symbolic).tolist():
+            counts = Counter(columns.value(index, cell) for cell in rows[:, index] if cell >= 0)
+            modes = sorted(symbol for symbol in counts if counts[symbol] == max(counts.values()))
+            if len(modes) > 1:
+                yield (
+                    f"In class {label}, {listed(modes)} tie as the commonest "
+                    f"{columns.names[index]}; parts d and e take {modes[0]}, the first in order."
+                )
+
+
+def _nearest_prototypes(solution: Solution, distances: Distances) -> str:
+    order = np.argsort(distances.squared, kind="stable")
+    lengths = np.sqrt(distances.squared)
+    style = ".4g" if lengths.max() < 1000 else ".2f"
+    each = (f"{lengths[n]:{style}} to {solution.classes[n]}" for n in order)
+    return f"The distance is {listed(each)}."
