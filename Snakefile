@@ -8,6 +8,7 @@ include: "workflow/rules/sections.smk"
 include: "workflow/rules/curse.smk"
 include: "workflow/rules/multiscale.smk"
 include: "workflow/rules/exercise.smk"
+include: "workflow/rules/worksheets.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/kit.smk"
 

@@ -9,6 +9,7 @@ rule report:
         rules.curse.input,
         rules.multiscale.input,
         rules.exercise.input,
+        rules.worksheets.input,
         rules.datasets.input,
     output:
         done("report"),

@@ -1,0 +1,99 @@
+"""Small prototype problems, to work by hand, whose answer turns on normalising and weighting."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from knnlab.params.exercise import ExerciseSettings
+from knnlab.studies.exercise import Solution, solve_exercise
+
+_CLEAR_WIN = 1.05  # a ratio of squared distances that rounding by hand cannot overturn
+# Each number takes six evenly spaced levels, so normalised values are fifths. A class's three
+# levels have a whole mean.
+_LEVELS = 6
+_TRIPLES = np.array([t for t in product(range(_LEVELS), repeat=3) if sum(t) % 3 == 0])
+# The larger number is the scattered one, so it dominates at first and then gets the least weight.
+_TIGHT, _SCATTERED = (
+    _TRIPLES[np.isin(np.ptp(_TRIPLES, axis=1), ends)] for ends in ((0, 2, 3), (3, 4, 5))
+)
+
+
+class _Theme(NamedTuple):
+    subject: str
+    columns: tuple[str, str, str, str]  # a symbol, a small number, a larger number, the class
+    symbols: tuple[str, str]
+    classes: tuple[str, str]
+
+
+_THEMES = (
+    _Theme("flat", ("balcony", "rooms", "area", "market"), ("no", "yes"), ("slow", "quick")),
+    _Theme("hike", ("terrain", "hours", "climb", "grade"), ("forest", "rock"), ("blue", "red")),
+    _Theme("dog", ("coat", "age", "height", "breed"), ("long", "short"), ("herder", "hunter")),
+    _Theme("film", ("sequel", "stars", "budget", "result"), ("no", "yes"), ("flop", "hit")),
+    _Theme("tree", ("bark", "girth", "age", "species"), ("rough", "smooth"), ("ash", "elm")),
+)
+
+
+class PrototypeProblem(NamedTuple):
+    subject: str  # what a row is, such as "dog"
+    exercise: ExerciseSettings
+    solution: Solution
+
+
+def prototype_problem(seed: int | np.random.Generator) -> PrototypeProblem:
+    """Six rows and a query, with no tie in any part. Part e needs both of its steps.
+
+    >>> winners = prototype_problem(701).solution.winners
+    >>> winners["d"] != winners["e"]
+    True
+    """
+    random = np.random.default_rng(seed)
+    theme = _THEMES[random.integers(len(_THEMES))]
+    small = range(start := int(random.integers(1, 5)), start + _LEVELS)
+    large = range(start := 10 * int(random.integers(2, 6)), start + 10 * _LEVELS, 10)
+    queries = list(product(theme.symbols, small, large))
+    while True:
+        symbols = random.integers(2, size=6)
+        levels = np.array([random.choice(pool, size=2).ravel() for pool in (_TIGHT, _SCATTERED)])
+        if (np.ptp(levels, axis=1) < _LEVELS - 1).any() or not np.ptp(symbols):
+            continue
+        rows = [
+            (
+                theme.symbols[symbols[n]],
+                small[levels[0, n]],
+                large[levels[1, n]],
+                theme.classes[n // 3],
+            )
+            for n in random.permutation(6)
+        ]
+        taken = {row[:-1] for row in rows}
+        if len(taken) < len(rows):
+            continue
+        table = ExerciseSettings(columns=theme.columns, rows=tuple(rows), query=queries[0])
+        for index in random.permutation(_telling(solve_exercise(table), queries)):
+            exercise = table.model_copy(update={"query": queries[index]})
+            solution = solve_exercise(exercise)
+            if exercise.query not in taken and not any(
+                len(solution.to_rows.nearest(k)[1]) for k in (1, 3)
+            ):
+                return PrototypeProblem(theme.subject, exercise, solution)
+
+
+def _telling(solved: Solution, queries: list[tuple[str, int, int]]) -> np.ndarray:
+    """The queries that stay with one prototype when normalised, and leave it when weighted too."""
+    cells = solved.columns.read(queries)
+    raw, normalised = (
+        np.array([space.gaps(cells, prototype) ** 2 for prototype in solved.prototypes])
+        for space in (solved.raw_space, solved.space)
+    )
+    before, between, after = (
+        terms.sum(axis=2) for terms in (raw, normalised, normalised * solved.space.column_weights)
+    )
+    # Reversed, each array holds the squared distances to the other prototype.
+    is_telling = (
+        (before * _CLEAR_WIN < before[::-1])
+        & (between.round(9) < between[::-1].round(9))
+        & (after > after[::-1] * _CLEAR_WIN)
+    )
+    return np.flatnonzero(is_telling.any(axis=0))
