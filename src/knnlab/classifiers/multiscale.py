@@ -17,6 +17,7 @@ from knnlab.classifiers.evidence import row_blocks
 from knnlab.classifiers.knn import NeighborClassifier
 from knnlab.classifiers.queries import query_cells
 from knnlab.classifiers.space import Weighting
+from knnlab.neighbors.sharing import without_self
 
 _NEIGHBORS_AT_ONCE = 2**22
 
@@ -120,7 +121,4 @@ class MultiscaleKNNClassifier(NeighborClassifier):
             return
         for rows in row_blocks(len(points), k, _NEIGHBORS_AT_ONCE):
             found = self.space_.nearest(points, points[rows], k + 1, self.metric).indices
-            others = found != np.arange(len(points))[rows, None]
-            # A row with many earlier copies is not among its own k + 1 nearest.
-            others[others.all(axis=1), -1] = False
-            yield self.labels_[found[others].reshape(-1, k)]
+            yield self.labels_[without_self(found, np.arange(len(points))[rows])]
