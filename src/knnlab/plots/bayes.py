@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from knnlab.plots.labels import shorten, shorten_all
@@ -21,6 +22,15 @@ class Product:
     factors: Sequence[str]
     product: str
     posterior: float  # NaN where every product is 0
+
+
+def draw_working(axes: Axes, working: pd.DataFrame) -> None:
+    """`draw_products` from the table of a `BayesWorking`."""
+    products = []
+    for label, steps in working.groupby("class", sort=False):
+        *factors, product, _ = steps["working"].str.replace(" + ", "+")
+        products.append(Product(str(label), factors, product, steps["value"].iloc[-1]))
+    draw_products(axes, steps["term"].tolist()[1:-2], products)
 
 
 def draw_products(axes: Axes, features: Sequence[str], products: Sequence[Product]) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from knnlab.plots.labels import shorten
@@ -104,13 +104,23 @@ def mark_point(
 
 def percent_ticks(axis: Axis) -> None:
     """Show shares between 0 and 1 as percentages, with a few round ticks and none past 100%."""
-    axis.set_major_locator(_ShareLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda share, _position: f"{round(100 * share, 6):g}%")
+    axis.set_major_locator(_ShareLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(_ShareFormatter())
 
 
 def whole_ticks(axis: Axis, most: int = 10) -> None:
     """Tick only whole numbers, as for k."""
     axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+class _ShareFormatter(Formatter):
+    """As many decimals as the ticks need; matplotlib's PercentFormatter adds one too many."""
+
+    def __call__(self, share: float, pos: int | None = None) -> str:
+        decimals = max(
+            (len(f"{round(100 * tick, 6):g}".partition(".")[2]) for tick in self.locs), default=0
+        )
+        return f"{round(share, 8) + 0.0:.{decimals}%}"
 
 
 class _ShareLocator(MaxNLocator):

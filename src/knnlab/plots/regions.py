@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from knnlab.plots.labels import shorten_all
 from knnlab.plots.style import look
 
-_TINT = 0.2
+_TINT = 0.24
 _MOST_AS_VECTORS = 2000
 
 

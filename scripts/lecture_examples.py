@@ -1,0 +1,20 @@
+from knnlab.studies.lecture import bayes, circles, digits, imbalance, iris, varying_k
+from knnlab.tables.store import Metrics
+from knnlab.tracking.step import Step
+
+
+def main(step: Step) -> None:
+    splits = step.settings("lecture.splits")
+    metrics: Metrics = {}
+    results = {
+        "varying_k": varying_k.run(),
+        "circles": circles.run(splits),
+        "imbalance": imbalance.run(),
+        "iris": iris.run(splits),
+        "digits": digits.run(splits),
+        "bayes": bayes.run(),
+    }
+    for topic, (tables, found) in results.items():
+        step.write_tables("lecture", tables, topic)
+        metrics |= found
+    step.write_metrics("lecture", metrics)
