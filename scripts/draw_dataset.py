@@ -1,0 +1,8 @@
+from knnlab.plots.dataset import draw_dataset
+from knnlab.tracking.step import Step
+
+
+def main(step: Step, dataset: str) -> None:
+    study = f"datasets/{dataset}"
+    drawings = draw_dataset(step.read_tables(study), step.read_metrics(f"dataset_{dataset}"))
+    step.write_figures(study, drawings, step.settings("figures").formats)

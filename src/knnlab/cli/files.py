@@ -1,0 +1,36 @@
+"""The files that `compare` and `explain` read and write."""
+
+from pathlib import Path
+
+from knnlab.cli.terminal import busy, say
+from knnlab.errors import InputError
+from knnlab.params.tables import TableSettings
+from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.reading import read_table
+from knnlab.tables.summary import summary_lines
+
+
+def read_aloud(settings: TableSettings, stderr: bool = False) -> LabelledTable:
+    """Read the table, and say what was read."""
+    with busy("Reading the table"):
+        table = read_table(Path(settings.path), settings)
+    say(*summary_lines(table), stderr=stderr)
+    return table
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before any work is done, a place that cannot or must not be written."""
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"cannot write {output}; name a file in a folder that exists")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is a table being read; write to another file")
+
+
+def write_output(output: Path, text: str, encoding: str = "utf-8") -> None:
+    try:
+        output.write_bytes(text.encode(encoding))
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}; name another file") from None
+    say(f"Wrote {output}", stderr=True)

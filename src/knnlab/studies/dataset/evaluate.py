@@ -1,0 +1,72 @@
+"""Every model's answers on the test rows of each split."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from knnlab.studies.dataset.models import fit_models
+from knnlab.studies.dataset.rescues import rescue_answers
+from knnlab.studies.dataset.rows import Problem, Rows, Training
+from knnlab.tables.store import Tables
+
+_LARGEST_MARGIN = 9999.0  # with six decimals, the ten digits that a table's CSV keeps
+
+
+def evaluate_splits(problem: Problem, job: int = 0, jobs: int = 1) -> Iterator[Tables]:
+    """The tables of one split after another: every `jobs`-th, starting from split `job`.
+
+    `answers` holds class numbers for each test row and, with two classes, each model's margin
+    for the second. `sweep` and `choices` hold what was chosen within the training rows.
+    """
+    for number, (train, test) in list(enumerate(problem.plan.splits))[job::jobs]:
+        tables = _evaluate(Training.of(problem.rows, train, problem.settings), problem.rows, test)
+        for table in tables.values():
+            table.insert(0, "split", number)
+        yield tables
+
+
+def gather(parts: Iterable[Tables]) -> Tables:
+    """Splits' tables joined in the order of the splits, however they were shared among jobs."""
+    by_name: dict[str, list[pd.DataFrame]] = {}
+    for part in parts:
+        for name, table in part.items():
+            by_name.setdefault(name, []).append(table)
+    return {
+        name: pd.concat(tables).sort_values("split", kind="stable", ignore_index=True)
+        for name, tables in by_name.items()
+    }
+
+
+def _evaluate(training: Training, rows: Rows, test: np.ndarray) -> Tables:
+    models, cells = fit_models(training), rows.cells[test]
+    neighbours = models.neighbours
+    found = neighbours.search(cells)
+    support = models.support(cells, found)
+    rescues = rescue_answers(training, neighbours, cells)
+
+    answers = {model: values.argmax(axis=1) for model, values in support.items()}
+    answers["all_columns"] = models.vote_shares(found["euclidean"], neighbours.euclidean_k).argmax(
+        1
+    )
+    answers |= {name: answer for name, (_, answer) in rescues.items()}
+    # A class can be absent from the training rows, which number only those that they have.
+    in_table = np.searchsorted(rows.classes, training.rows.classes)
+    columns = {"row": test} | {model: in_table[answer] for model, answer in answers.items()}
+    if len(rows.classes) == 2:
+        for model, values in support.items():
+            margin = (values[:, 1] - values[:, 0]).clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)
+            columns[f"{model}_margin"] = margin.round(6)
+
+    runner_up, best = np.sort(support["knn"], axis=1)[:, -2:].T
+    choices = {
+        "k": neighbours.k,
+        "metric": neighbours.metric,
+        "tied_votes": int((best == runner_up).sum()),
+        "leaves": int(models.tree.model.get_n_leaves()),
+    } | {f"{name}_dimensions": size for name, (size, _) in rescues.items()}
+    return {
+        "answers": pd.DataFrame(columns),
+        "sweep": neighbours.sweep,
+        "choices": pd.DataFrame([choices]),
+    }

@@ -1,0 +1,108 @@
+"""The models fitted to answer for rows of the user's choosing, and the reasons that they have."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from knnlab.classifiers.bayes_working import BayesWorking, explain_bayes
+from knnlab.classifiers.queries import show_cell
+from knnlab.params.datasets import ComparisonSettings
+from knnlab.studies.dataset.models import Models, fit_models
+from knnlab.studies.dataset.rows import Rows, Training
+from knnlab.tables.labelled import LabelledTable
+
+_BLOCK_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Why each model answers as it does for one row."""
+
+    answers: dict[str, str]
+    support: dict[str, pd.Series]  # model -> its support for each class, highest first
+    neighbours: pd.DataFrame  # position in the table, class, distance; nearest first
+    strips: pd.DataFrame
+    bayes: BayesWorking
+    path: list[str]  # the tree's tests, from the root
+    leaf_rows: int
+
+
+@dataclass(frozen=True)
+class Explainer:
+    models: Models
+    trained_on: np.ndarray  # positions in the table
+
+    @classmethod
+    def fit(
+        cls, table: LabelledTable, settings: ComparisonSettings, without: int | None = None
+    ) -> "Explainer":
+        """Fit on the whole table, or on the rows that may judge the one at position `without`.
+
+        Those are the rows outside its group and, if it is a test row, outside the test rows.
+        """
+        rows = Rows.of(table)
+        usable = np.ones(len(rows.labels), dtype=bool)
+        if without is not None:
+            usable = rows.units != rows.units[without]
+            if table.is_test is not None and table.is_test[without]:
+                usable &= ~table.is_test.to_numpy()
+        chosen = np.flatnonzero(usable)
+        return cls(fit_models(Training.of(rows, chosen, settings)), chosen)
+
+    def answers(self, features: pd.DataFrame) -> pd.DataFrame:
+        """A column of labels for each model, on the index of `features`."""
+        rows, blocks = self.models.rows, []
+        cells = rows.columns.read(features)
+        for start in range(0, len(cells), _BLOCK_ROWS):
+            block = cells[start : start + _BLOCK_ROWS]
+            support = self.models.support(block, self.models.neighbours.search(block))
+            labels = {name: rows.classes[by.argmax(axis=1)] for name, by in support.items()}
+            blocks.append(pd.DataFrame(labels))
+        return pd.concat(blocks).set_axis(features.index)
+
+    def reasons(self, features: pd.DataFrame) -> Reasons:
+        """For the one row of `features`."""
+        models, rows, neighbours = self.models, self.models.rows, self.models.neighbours
+        cells = rows.columns.read(features)
+        found = neighbours.search(cells, whole_blend=True)
+        support = {
+            model: pd.Series(values[0], rows.classes).sort_values(ascending=False, kind="stable")
+            for model, values in models.support(cells, found).items()
+        }
+        voters, distances = (values[0, : neighbours.k] for values in found[neighbours.metric])
+        path, leaf_rows = self._tree_path(cells)
+        return Reasons(
+            answers={model: values.index[0] for model, values in support.items()},
+            support=support,
+            neighbours=pd.DataFrame(
+                {
+                    "position": self.trained_on[voters],
+                    "class": rows.classes[rows.labels[voters]],
+                    "distance": distances,
+                }
+            ),
+            strips=neighbours.blend.strips(
+                rows.labels[found["euclidean"].indices[0]], rows.classes
+            ),
+            bayes=explain_bayes(models.bayes, rows.columns, rows.classes.tolist(), cells[0]),
+            path=path,
+            leaf_rows=leaf_rows,
+        )
+
+    def _tree_path(self, cells: np.ndarray) -> tuple[list[str], int]:
+        """The tests in the table's own units and words, and the training rows in the leaf."""
+        tree, columns = self.models.tree, self.models.rows.columns
+        inputs, nodes = tree.inputs(cells), tree.model.tree_
+        *forks, leaf = tree.model.decision_path(inputs).indices
+        tests = []
+        for at, threshold in zip(nodes.feature[forks], nodes.threshold[forks], strict=True):
+            column, above = tree.encoding.source[at], inputs[0, at] > threshold
+            name, symbol = columns.names[column], tree.encoding.symbol[at]
+            if np.isnan(symbol):
+                limit = threshold * tree.scaling.spread[at] + tree.scaling.center[at]
+                test = f"{name} {'>' if above else '≤'} {show_cell(float(limit))}"
+            else:
+                test = f"{name} {'is' if above else 'is not'} {columns.value(column, symbol)}"
+            tests.append(test + " (filled in)" * bool(np.isnan(cells[0, column])))
+        return tests, int(nodes.n_node_samples[leaf])

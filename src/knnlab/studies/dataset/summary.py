@@ -1,0 +1,127 @@
+"""The splits' answers turned into the study's tables and metrics."""
+
+import numpy as np
+import pandas as pd
+
+from knnlab.studies.dataset.classes import class_tables, curves
+from knnlab.studies.dataset.curse import diagnose
+from knnlab.studies.dataset.neighbours import best_setting
+from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.standings import Results, rank_models
+from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.store import Metrics, Tables
+from knnlab.tables.summary import column_summary, summary_lines
+from knnlab.tables.wording import MODELS, SCORES
+
+_FEW_TESTED = 10
+
+
+def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, Metrics]:
+    """`evaluated` is what `gather` makes of every split."""
+    table, rows, plan = problem.table, problem.rows, problem.plan
+    results, choices = Results.of(evaluated["answers"], problem), evaluated["choices"]
+    comparisons, verdict = rank_models(results)
+    sweep, best_k = _sweep(evaluated["sweep"], choices)
+    patterns = pd.factorize(pd.Index([row.tobytes() for row in rows.cells + 0.0]))[0]
+    fresh_scores, repeats = _without_repeats(results, patterns, problem)
+    distinct = rows.take(np.unique(patterns, return_index=True)[1])
+    curse_tables, curse = diagnose(distinct, results, choices, problem.settings.scaling)
+    tables = {
+        "read": pd.DataFrame({"line": summary_lines(table)}),
+        "columns": column_summary(table),
+        "scores": results.scores(list(MODELS)).join(fresh_scores),
+        "comparisons": comparisons,
+        "sweep": sweep,
+        "choices": choices,
+        **class_tables(results, rows.classes),
+        **curse_tables,
+    }
+    positive = _positive(table)
+    if positive is not None and np.ptp(results.judge.truth):
+        tables["curves"], areas = curves(results, list(rows.classes).index(positive))
+        tables["scores"] = tables["scores"].merge(areas, how="left")
+
+    tested = np.bincount(rows.labels[results.answers["row"].unique()], minlength=len(rows.classes))
+    return tables, {
+        "dataset": name,
+        "rows": len(rows.labels),
+        "classes": table.class_counts,
+        "positive": positive,
+        "numeric": table.numeric,
+        "categorical": table.categorical,
+        "dropped": dict(sorted(table.dropped.items())),
+        "missing_cells": np.isnan(rows.cells).sum(),
+        "protocol": {
+            "criterion": "balanced_accuracy" if rows.is_imbalanced else "accuracy",
+            "splits": len(plan.splits),
+            "folds": plan.folds,
+            "groups": None if table.groups is None else table.groups.nunique(),
+            "rows_tested": tested.sum(),
+            "answers": len(results.answers),
+            "barely_tested": dict(
+                zip(rows.classes[tested < _FEW_TESTED], tested[tested < _FEW_TESTED], strict=True)
+            ),
+        },
+        "verdict": verdict,
+        "k": best_k,
+        "models": _models(tables),
+        "repeats": repeats,
+        "curse": curse,
+    }
+
+
+def _positive(table: LabelledTable) -> str | None:
+    """Of two classes: the one that the user names, or else the rarer, or else the later."""
+    counts = table.class_counts
+    if len(counts) != 2:
+        return None
+    return table.positive or min(reversed(counts), key=lambda label: counts[label])
+
+
+def _sweep(by_split: pd.DataFrame, choices: pd.DataFrame) -> tuple[pd.DataFrame, Metrics]:
+    """The mean over the splits' training rows, and the k within a standard error of the best."""
+    shared = by_split[by_split["k"] <= by_split.groupby("split")["k"].max().min()]
+    means = shared.groupby(["k", "metric"], sort=False)[["score", "score_se"]].mean()
+    sweep = means.round(9).reset_index()
+    k, metric = best_setting(sweep)
+    score, error = sweep.loc[sweep["score"].argmax(), ["score", "score_se"]]
+    sweep["ties_for_best"] = sweep["score"] >= score - error
+    ties = sweep[sweep["ties_for_best"]]
+    return sweep, {
+        "best": k,
+        "metric": metric,
+        "ties_for_best": ties.loc[ties["metric"] == metric, "k"].tolist(),
+        "metrics_that_tie": [name for name in ties["metric"].unique() if name != metric],
+        "largest_tried": sweep["k"].max(),
+        "training_score": score,
+        "training_score_se": error,
+        "tied_votes": choices["tied_votes"].sum(),
+    }
+
+
+def _without_repeats(
+    results: Results, patterns: np.ndarray, problem: Problem
+) -> tuple[pd.DataFrame, Metrics]:
+    """The scores and the verdict on the test rows that are no copy of a training row."""
+    splits = problem.plan.splits
+    is_copy = np.concatenate([np.isin(patterns[test], patterns[train]) for train, test in splits])
+    fresh = results.answers[~is_copy]
+    repeats: Metrics = {
+        "rows": results.answers.loc[is_copy, "row"].nunique(),
+        "answers": is_copy.sum(),
+    }
+    if not is_copy.any():
+        return pd.DataFrame(), repeats
+    scores = pd.DataFrame(np.nan, range(len(MODELS)), list(SCORES))
+    if len(fresh) >= _FEW_TESTED and fresh["split"].nunique() >= min(len(splits), 2):
+        fresh_results = Results.of(fresh, problem)
+        scores = fresh_results.scores(list(MODELS))[list(SCORES)]
+        repeats["verdict_without"] = rank_models(fresh_results)[1]
+    return scores.add_suffix("_without_repeats"), repeats
+
+
+def _models(tables: Tables) -> Metrics:
+    models = tables["scores"].set_index("model").to_dict("index")
+    for model, by_class in tables["classes"].groupby("model"):
+        models[model] |= by_class.set_index("class")[["precision", "recall"]].to_dict()
+    return models
