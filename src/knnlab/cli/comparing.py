@@ -9,8 +9,9 @@ from knnlab.cli.terminal import busy, say, show_table, with_progress
 from knnlab.params.datasets import ComparisonSettings
 from knnlab.params.tables import TableSettings
 from knnlab.report.blocks import Figure
+from knnlab.report.cautions import cautions
 from knnlab.report.chapters.datasets import dataset_chapter, scores_table
-from knnlab.report.verdict import cautions, protocol, verdict
+from knnlab.report.verdict import protocol, verdict
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem
 from knnlab.studies.dataset.summary import summarise

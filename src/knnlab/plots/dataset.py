@@ -39,6 +39,8 @@ def _scores(scores: pd.DataFrame, metrics: Metrics) -> Drawing:
     leader = MODELS[verdict["leader"]]
     if not verdict["beat_chance"]:
         title = "No model clearly beats chance"
+    elif verdict["rests_on_repeats"]:
+        title = "These scores rest on repeated rows"
     elif verdict["winner"]:
         title = f"Clearly ahead of every other model: {leader}"
     else:
@@ -85,7 +87,7 @@ def _sweep(sweep: pd.DataFrame, metrics: Metrics) -> Drawing:
     axes.axhspan(best - k["training_score_se"], best, color=GREY, alpha=0.18, linewidth=0)
     mark_point(axes, k["best"], best, f"{best:.1%}")
     axes.margins(y=0.15)
-    axes.set(xlabel="k", ylabel=f"{capital(criterion)} in training")
+    axes.set(xlabel="k", ylabel=f"Held-out {criterion}")
     percent_ticks(axes.yaxis)
     whole_ticks(axes.xaxis)
     label_line_ends(axes)

@@ -3,10 +3,6 @@
 from knnlab.tables.store import Metrics
 from knnlab.tables.wording import METRICS, MODELS, SCORES, joined, runs
 
-_MOST_NAMED = 5
-_POOR_RECALL = 0.5
-_LARGE_DROP = 0.05
-
 
 def verdict(metrics: Metrics) -> dict[str, str]:
     """Each question, and its answer."""
@@ -15,12 +11,6 @@ def verdict(metrics: Metrics) -> dict[str, str]:
         "Which k?": _which_k(metrics),
         "Is it cursed?": _is_it_cursed(metrics),
     }
-
-
-def cautions(metrics: Metrics) -> list[str]:
-    """What a reader must know before leaning on the verdict."""
-    checks = (_repeats, _imbalance, _missed_classes, _small_classes, _one_split)
-    return [text for check in checks if (text := check(metrics))]
 
 
 def protocol(metrics: Metrics) -> str:
@@ -37,23 +27,24 @@ def protocol(metrics: Metrics) -> str:
 def _which_classifier(metrics: Metrics) -> str:
     found, criterion = metrics["verdict"], SCORES[metrics["protocol"]["criterion"]]
     leader, level = found["leader"], found["level_with_leader"]
-    best, chance = _score(metrics, leader), f"{found['chance']:.1%}"
+    best, chance = score_of(metrics, leader), f"{found['chance']:.1%}"
     if not found["beat_chance"]:
         return (
             f"None: no model clearly beats chance, which is {chance} {criterion}. The highest "
             f"score, {best} for {MODELS[leader]}, could be luck."
         )
-    if _rests_on_repeats(metrics):
+    if found["rests_on_repeats"]:
         return (
-            "None can be trusted: no model clearly beats chance on the test rows that do not "
-            f"repeat a training row. With the repeats, {MODELS[leader]} scores {best}."
+            f"No clear winner. The highest {criterion}, {best} for {MODELS[leader]}, rests on test "
+            f"rows that repeat training rows. {_without_repeats(metrics)} Unless new rows will "
+            "repeat old ones too, remove the copies and compare again."
         )
     if found["winner"]:
         return (
             f"Use {MODELS[leader]}, the clear winner: its {criterion} of {best} beats every "
             f"other model's by more than luck explains. Chance is {chance}."
         )
-    rivals = joined([f"{MODELS[model]} ({_score(metrics, model)})" for model in level])
+    rivals = joined([f"{MODELS[model]} ({score_of(metrics, model)})" for model in level])
     apart = f", but its lead over {rivals} is not significant" if level else ""
     sure = joined([MODELS[model] for model in found["beat_chance"]])
     only = "" if leader in found["beat_chance"] else f", and is clearly beaten only by {sure}"
@@ -63,11 +54,22 @@ def _which_classifier(metrics: Metrics) -> str:
     )
 
 
+def _without_repeats(metrics: Metrics) -> str:
+    if not (fresh := metrics["repeats"].get("verdict_without")):
+        return "Hardly any other rows are left to test on."
+    if not fresh["beat_chance"]:
+        return "Without them no model clearly beats chance."
+    score = score_of(metrics, fresh["leader"], "_without_repeats")
+    return f"Without them the highest is {score}, for {MODELS[fresh['leader']]}."
+
+
 def _which_k(metrics: Metrics) -> str:
     k = metrics["k"]
     setting = f"k = {k['best']} with {METRICS[k['metric']]} distance"
     if "knn" not in metrics["verdict"]["beat_chance"]:
         return f"None, since k-NN does not clearly beat chance; {setting} came closest."
+    if metrics["verdict"]["rests_on_repeats"]:
+        return f"With the repeated rows, {setting} does best; without them it may not."
     ties = k["ties_for_best"]
     text = f"Use {setting}. " + (
         f"The data cannot tell k = {runs(ties)} apart"
@@ -104,82 +106,5 @@ def _is_it_cursed(metrics: Metrics) -> str:
     )
 
 
-def _rests_on_repeats(metrics: Metrics) -> bool:
-    """Where nearly every row is a repeat, as with a few categories, the rest prove nothing."""
-    repeats = metrics["repeats"]
-    is_telling = repeats["answers"] < 0.9 * metrics["protocol"]["answers"]
-    return is_telling and not repeats.get("verdict_without", metrics["verdict"])["beat_chance"]
-
-
-def _repeats(metrics: Metrics) -> str | None:
-    repeats, leader = metrics["repeats"], metrics["verdict"]["leader"]
-    if not (count := repeats["rows"]):
-        return None
-    text = (
-        f"{count:,} of the {metrics['protocol']['rows_tested']:,} rows tested had an exact copy "
-        "among the training rows."
-    )
-    if "verdict_without" not in repeats:
-        return f"{text} Too few others are left to score without them."
-    text += (
-        f" Without them the score of {MODELS[leader]} is "
-        f"{_score(metrics, leader, '_without_repeats')} (with them, {_score(metrics, leader)})"
-    )
-    if (other := repeats["verdict_without"]["leader"]) != leader:
-        score = _score(metrics, other, "_without_repeats")
-        text += f", and the highest is {score}, for {MODELS[other]}"
-    return text + "."
-
-
-def _imbalance(metrics: Metrics) -> str | None:
-    if metrics["protocol"]["criterion"] == "accuracy":
-        return None
-    sizes, by_guessing = metrics["classes"].values(), metrics["models"]["majority"]["accuracy"]
-    return (
-        f"The classes range from {min(sizes):,} to {max(sizes):,} rows, so models are chosen and "
-        "ranked by balanced accuracy, in which every class counts alike."
-    ) + f" Guessing the majority gets {by_guessing:.1%} of the rows right." * (by_guessing > 0.6)
-
-
-def _missed_classes(metrics: Metrics) -> str | None:
-    leader = metrics["verdict"]["leader"]
-    missed = [
-        f"{label!r} (recall {share:.0%})"
-        for label, share in metrics["models"][leader]["recall"].items()
-        if share is not None and share < _POOR_RECALL
-    ]
-    if not missed or not metrics["verdict"]["beat_chance"]:
-        return None
-    return f"Even the leading model misses most rows of class {joined(missed, most=_MOST_NAMED)}."
-
-
-def _small_classes(metrics: Metrics) -> str | None:
-    counts = metrics["protocol"]["barely_tested"]
-    named = [f"{label!r} ({count or 'none'})" for label, count in counts.items()]
-    if not named:
-        return None
-    return f"Too few rows were tested to score class {joined(named, most=_MOST_NAMED)} reliably."
-
-
-def _one_split(metrics: Metrics) -> str | None:
-    if metrics["protocol"]["folds"] is not None:
-        return None
-    text = (
-        "One fixed split shows which fitted model is better on rows like its test rows, not "
-        "which method would win with other training rows. To cross-validate instead, ignore the "
-        "train/test column."
-    )
-    k, criterion = metrics["k"], metrics["protocol"]["criterion"]
-    knn = metrics["models"]["knn"]
-    error = (k["training_score_se"] ** 2 + knn[f"{criterion}_se"] ** 2) ** 0.5
-    if k["training_score"] - knn[criterion] > max(_LARGE_DROP, 2 * error):
-        text += (
-            f" k-NN scores {k['training_score']:.1%} within the training rows but "
-            f"{knn[criterion]:.1%} on the test rows, so the two differ, and a k chosen on one may "
-            "not suit the other. If rows come in groups, such as patients, name the group column."
-        )
-    return text
-
-
-def _score(metrics: Metrics, model: str, suffix: str = "") -> str:
+def score_of(metrics: Metrics, model: str, suffix: str = "") -> str:
     return f"{metrics['models'][model][metrics['protocol']['criterion'] + suffix]:.1%}"

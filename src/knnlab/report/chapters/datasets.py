@@ -15,7 +15,8 @@ from knnlab.report.blocks import (
     Table,
     load_figures,
 )
-from knnlab.report.verdict import cautions, protocol, verdict
+from knnlab.report.cautions import cautions
+from knnlab.report.verdict import protocol, verdict
 from knnlab.tables.store import Metrics, Store, Tables
 from knnlab.tables.wording import MODELS, SCORES, capital
 
@@ -44,8 +45,10 @@ def dataset_chapter(
 ) -> Chapter:
     columns, warnings = tables["columns"], cautions(metrics)
     shown = f"The first {_MOST_COLUMNS_LISTED} of {len(columns):,} columns"
+    notes: list[Block] = [Heading("Keep in mind"), Bullets(warnings)] if warnings else []
+    curves: list[Block] = [figures["curves"], _areas(metrics)] if "curves" in figures else []
     blocks: list[Block] = [
-        *([Heading("Keep in mind"), Bullets(warnings)] if warnings else []),
+        *notes,
         Heading("Which classifier"),
         Paragraph(
             f"{protocol(metrics)} Gaps were filled, columns scaled, and k, the distance and the "
@@ -61,7 +64,7 @@ def dataset_chapter(
         figures["confusion"],
         _by_class(metrics, "recall", "Recall: the share of each class that was found"),
         _by_class(metrics, "precision", "Precision: the share of each answer that was right"),
-        *([figures["curves"], _areas(metrics)] if "curves" in figures else []),
+        *curves,
         Heading("The curse of dimensionality"),
         figures["rescues"],
         figures["hubs"],

@@ -6,12 +6,13 @@ import pandas as pd
 from knnlab.studies.dataset.classes import class_tables, curves
 from knnlab.studies.dataset.curse import diagnose
 from knnlab.studies.dataset.neighbours import best_setting
+from knnlab.studies.dataset.repeats import without_repeats
 from knnlab.studies.dataset.rows import Problem
 from knnlab.studies.dataset.standings import Results, rank_models
 from knnlab.tables.labelled import LabelledTable
 from knnlab.tables.store import Metrics, Tables
 from knnlab.tables.summary import column_summary, summary_lines
-from knnlab.tables.wording import MODELS, SCORES
+from knnlab.tables.wording import MODELS
 
 _FEW_TESTED = 10
 
@@ -23,7 +24,8 @@ def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, M
     comparisons, verdict = rank_models(results)
     sweep, best_k = _sweep(evaluated["sweep"], choices)
     patterns = pd.factorize(pd.Index([row.tobytes() for row in rows.cells + 0.0]))[0]
-    fresh_scores, repeats = _without_repeats(results, patterns, problem)
+    fresh_scores, repeats, rests = without_repeats(results, verdict, patterns, problem)
+    verdict |= {"rests_on_repeats": rests, "winner": None if rests else verdict["winner"]}
     distinct = rows.take(np.unique(patterns, return_index=True)[1])
     curse_tables, curse = diagnose(distinct, results, choices, problem.settings.scaling)
     tables = {
@@ -97,27 +99,6 @@ def _sweep(by_split: pd.DataFrame, choices: pd.DataFrame) -> tuple[pd.DataFrame,
         "training_score_se": error,
         "tied_votes": choices["tied_votes"].sum(),
     }
-
-
-def _without_repeats(
-    results: Results, patterns: np.ndarray, problem: Problem
-) -> tuple[pd.DataFrame, Metrics]:
-    """The scores and the verdict on the test rows that are no copy of a training row."""
-    splits = problem.plan.splits
-    is_copy = np.concatenate([np.isin(patterns[test], patterns[train]) for train, test in splits])
-    fresh = results.answers[~is_copy]
-    repeats: Metrics = {
-        "rows": results.answers.loc[is_copy, "row"].nunique(),
-        "answers": is_copy.sum(),
-    }
-    if not is_copy.any():
-        return pd.DataFrame(), repeats
-    scores = pd.DataFrame(np.nan, range(len(MODELS)), list(SCORES))
-    if len(fresh) >= _FEW_TESTED and fresh["split"].nunique() >= min(len(splits), 2):
-        fresh_results = Results.of(fresh, problem)
-        scores = fresh_results.scores(list(MODELS))[list(SCORES)]
-        repeats["verdict_without"] = rank_models(fresh_results)[1]
-    return scores.add_suffix("_without_repeats"), repeats
 
 
 def _models(tables: Tables) -> Metrics:
