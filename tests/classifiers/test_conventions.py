@@ -84,6 +84,15 @@ def test_an_empty_column_changes_nothing(kind, mixed):
 
 
 @each_kind
+def test_a_text_column_that_was_empty_in_training_is_ignored(kind, mixed):
+    table, labels = mixed
+    model = kind().fit(table.assign(note=None), labels)
+    assert (
+        model.predict(table.assign(note="late")) == model.predict(table.assign(note=None))
+    ).all()
+
+
+@each_kind
 def test_a_rows_answer_does_not_depend_on_the_other_queries(kind, mixed):
     table, labels = mixed
     model = kind().fit(table[:60], labels[:60])

@@ -9,7 +9,7 @@ from knnlab.errors import InputError
 
 _VARIANCE_FLOOR = 1e-9  # a share of the column's own variance, so that units never matter
 _LOG_ZERO = -1e290  # -inf would turn a matrix product into NaN
-_ROUNDING = 1e-13  # log products this close, for their size, are the same product
+_ROUNDING = 1e-14  # log products this close, for their size, are the same product
 _BLOCK_CELLS = 2**16
 
 

@@ -189,4 +189,4 @@ def _factor(term: str, classes: Sequence[Any], entries: list[tuple[Number, str]]
 def _show(number: Number, log: float | None = None) -> str:
     if isinstance(number, Fraction) and number.denominator <= _LONGEST_DENOMINATOR:
         return str(number)
-    return f"{float(number) if log is None else Decimal(log).exp():.4g}"
+    return f"{float(number) if log is None else Decimal(log).exp() or 0:.4g}"

@@ -19,7 +19,7 @@ Categorical = Sequence[str | int] | str | None
 
 UNSEEN = -1  # the cell of a symbol that the columns do not list
 TRUTH = (False, True)
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
 _MOST_NUMERIC_CODES = 10  # text with more distinct numbers than this is taken for a mistake
 
 
@@ -52,15 +52,17 @@ class Columns:
                 "give one cell for each training column"
             )
         kinds = _dtype_kinds(table)
-        if kinds <= set("fiub") and not self.is_symbolic.any():
+        is_ready = np.where(self.is_symbolic, self.is_truth & (kinds == "b"), _among(kinds, "fiub"))
+        if is_ready.all():
             cells = _as_floats(table)
-        elif kinds == {"b"} and self.is_truth.all():
-            return _as_floats(table)
         else:
             cells = np.empty(table.shape, order="F")
-            for index, column in enumerate(_each_column(table)):
-                cells[:, index] = _cells(column, self.names[index], self.symbols[index])
-        if kinds - set("iub") and (infinite := np.isinf(cells)).any():
+            cells[:, is_ready] = _as_floats(_take(table, is_ready))
+            for index in np.flatnonzero(~is_ready):
+                cells[:, index] = _cells(
+                    _take(table, index), self.names[index], self.symbols[index]
+                )
+        if not _among(kinds, "iub").all() and (infinite := np.isinf(cells)).any():
             name = self.names[infinite.any(axis=0).argmax()]
             raise InputError(f"column {name!r} holds infinity; make it a number or leave it empty")
         return cells
@@ -88,22 +90,16 @@ def read_columns(table: Any, categorical: Categorical = None) -> tuple[Columns, 
     ((('blue', 'red'), None), [[1.0, 1.5], [0.0, nan]])
     """
     table = as_table(table)
-    names = Columns.numeric(table.shape[1]).names
-    if isinstance(table, pd.DataFrame):
-        names = tuple(str(name) for name in table.columns.tolist())
-    declared = _positions(categorical, names)
-    kinds = _dtype_kinds(table)
-    symbols: tuple[tuple[Any, ...] | None, ...]
-    if kinds <= set("fiu") and not declared:
-        symbols = (None,) * len(names)
-    elif kinds == {"b"}:
-        symbols = (TRUTH,) * len(names)
-    else:
-        symbols = tuple(
-            _symbols(column, names[index], index in declared)
-            for index, column in enumerate(_each_column(table))
-        )
-    columns = Columns(names, symbols)
+    headers = table.columns.tolist() if isinstance(table, pd.DataFrame) else None
+    names = tuple(map(str, headers)) if headers else Columns.numeric(table.shape[1]).names
+    kinds, is_declared = _dtype_kinds(table), np.zeros(len(names), dtype=bool)
+    is_declared[_positions(categorical, names)] = True
+    symbols: list[tuple[Any, ...] | None] = [
+        TRUTH if kind == "b" else None for kind in kinds.tolist()
+    ]
+    for index in np.flatnonzero(is_declared | ~_among(kinds, "fiub")):
+        symbols[index] = _symbols(_take(table, index), names[index], is_declared[index])
+    columns = Columns(names, tuple(symbols))
     return columns, columns.read(table)
 
 
@@ -112,13 +108,18 @@ def as_table(table: Any) -> Any:
     return np.array(table, dtype=object) if isinstance(table, list | tuple) else table
 
 
-def _dtype_kinds(table: Any) -> set[str]:
-    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
-    return {dtype.kind for dtype in dtypes}
+def _dtype_kinds(table: Any) -> np.ndarray:
+    if isinstance(table, pd.DataFrame):
+        return np.array([dtype.kind for dtype in table.dtypes.tolist()])
+    return np.full(table.shape[1], table.dtype.kind)
 
 
-def _each_column(table: Any) -> Any:
-    return (column for _, column in table.items()) if isinstance(table, pd.DataFrame) else table.T
+def _among(kinds: np.ndarray, letters: str) -> np.ndarray:
+    return np.strings.find(letters, kinds) >= 0
+
+
+def _take(table: Any, columns: Any) -> Any:
+    return (table.iloc if isinstance(table, pd.DataFrame) else table)[:, columns]
 
 
 def _as_floats(table: Any) -> np.ndarray:
@@ -127,11 +128,11 @@ def _as_floats(table: Any) -> np.ndarray:
     return table.to_numpy(dtype=float, na_value=np.nan)
 
 
-def _positions(categorical: Categorical, names: tuple[str, ...]) -> set[int]:
+def _positions(categorical: Categorical, names: tuple[str, ...]) -> list[int]:
     if categorical is None:
-        return set()
+        return []
     if isinstance(categorical, str):
-        return set(range(len(names))) if categorical == "all" else _positions([categorical], names)
+        return [*range(len(names))] if categorical == "all" else _positions([categorical], names)
     if infer_dtype(categorical) == "boolean":
         categorical = np.flatnonzero(categorical).tolist()
     known: dict[str | int, int] = {name: index for index, name in enumerate(names)}
@@ -139,21 +140,19 @@ def _positions(categorical: Categorical, names: tuple[str, ...]) -> set[int]:
     for column in categorical:
         if column not in known:
             raise InputError(f"categorical: no column {column!r}; {suggest(str(column), names)}")
-    return {known[column] for column in categorical}
+    return [known[column] for column in categorical]
 
 
 def _symbols(column: Any, name: str, declared: bool) -> tuple[Any, ...] | None:
     declared = declared or isinstance(column.dtype, pd.CategoricalDtype)
-    if column.dtype.kind in "fiu" and not declared:
-        return None
     try:
         distinct = np.asarray(pd.factorize(column)[1], dtype=object)
     except TypeError as error:  # in scikit-learn's words, which its checks look for
         raise TypeError(f"column {name!r}: argument must be a string or a number") from error
-    kind = infer_dtype(distinct) if column.dtype.kind != "c" else "complex"
+    kind = infer_dtype(distinct)
     if kind == "boolean":
         return TRUTH
-    if not declared:
+    if not declared and kind != "empty":
         if kind in _NUMBERS:
             return None
         is_number = pd.notna(pd.to_numeric(distinct.astype(str), errors="coerce"))
@@ -168,8 +167,6 @@ def _symbols(column: Any, name: str, declared: bool) -> tuple[Any, ...] | None:
 
 
 def _cells(column: Any, name: str, symbols: tuple[Any, ...] | None) -> np.ndarray:
-    if symbols is None and column.dtype.kind in "fiub":
-        return _as_floats(column)
     codes, distinct = pd.factorize(column)
     if symbols is None:
         meanings = [_number(value, name) for value in distinct.tolist()]
