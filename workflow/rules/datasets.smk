@@ -1,4 +1,4 @@
-"""The bundled datasets, and the full study of each table that the user brings."""
+# The bundled datasets, and the full study of each table that the user brings.
 
 from knnlab.params.datasets import file_megabytes, job_parts
 
@@ -18,10 +18,10 @@ def table_memory(wildcards):
 
 
 rule datasets:
-    localrule: True
     input:
         done("export_bundled"),
         [done(f"draw_dataset/{dataset}") for dataset in settings.datasets],
+    localrule: True
 
 
 rule export_bundled:

@@ -11,9 +11,10 @@ from knnlab.errors import InputError
 from knnlab.params.datasets import ComparisonSettings
 from knnlab.params.tables import TableSettings
 from knnlab.studies.dataset.explain import Explainer
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.reading import read_new_rows
 from knnlab.tables.spreadsheet import to_csv
-from knnlab.tables.wording import CONTENDERS, MODELS, capital
+from knnlab.tables.wording import CONTENDERS
 
 _MOST_LISTED = 20
 _MOST_EXPLAINED = 3
@@ -66,7 +67,7 @@ def _position(row: int, numbers: pd.Index, file: Path) -> int:
 def _show_answers(answers: pd.DataFrame, hint: bool) -> None:
     agreed = (answers[CONTENDERS].nunique(axis="columns") == 1).sum()
     say("", f"All five models agree on {agreed:,} of the {len(answers):,} new rows", style="bold")
-    header = ["Row", *(capital(MODELS[model]) for model in CONTENDERS)]
+    header = ["Row", *(MODEL_NAMES[model] for model in CONTENDERS)]
     show_table(header, answers[CONTENDERS].head(_MOST_LISTED).itertuples(), left=len(header))
     if len(answers) > _MOST_LISTED:
         say(f"  ... and {len(answers) - _MOST_LISTED:,} more; --csv FILE writes them all.")

@@ -8,7 +8,8 @@ import pandas as pd
 from knnlab.classifiers.bayes_working import Factor
 from knnlab.cli.terminal import say, show_table
 from knnlab.studies.dataset.explain import Explainer, Reasons
-from knnlab.tables.wording import METRICS, MODELS, capital, joined
+from knnlab.tables.names import MODEL_NAMES
+from knnlab.tables.wording import METRICS, joined
 
 _MOST_CLASSES = 3
 _MOST_LINES = 12
@@ -20,7 +21,7 @@ def show_reasons(explainer: Explainer, reasons: Reasons, file_rows: np.ndarray) 
     """`file_rows` gives the number in the user's file of each row of the table."""
 
     def heading(model: str, reason: str) -> None:
-        say("", f"{capital(MODELS[model])}: {reasons.answers[model]}", style="bold")
+        say("", f"{MODEL_NAMES[model]}: {reasons.answers[model]}", style="bold")
         say(f"  {reason}")
 
     def share(model: str) -> str:

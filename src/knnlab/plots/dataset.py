@@ -18,6 +18,7 @@ from knnlab.plots.curves import (
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten
 from knnlab.plots.style import BLUE, GREY, look
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Tables
 from knnlab.tables.wording import CONTENDERS, METRICS, MODELS, RESCUES, SCORES, capital, runs
 
@@ -47,7 +48,7 @@ def _scores(scores: pd.DataFrame, metrics: Metrics) -> Drawing:
         title = f"Highest {SCORES[criterion]}, but no clear winner: {leader}"
     figure, panels = new_figure(title, 1, 2, sharex=True, sharey=True)
     for axes, score in zip(panels, SCORES, strict=True):
-        _draw_dots(axes, scores, score, [MODELS[model] for model in scores["model"]])
+        _draw_dots(axes, scores, score, [MODEL_NAMES[model] for model in scores["model"]])
     return Drawing(
         "scores",
         figure,
@@ -124,7 +125,7 @@ def _confusion(confusion: pd.DataFrame, metrics: Metrics) -> Drawing:
         )
         counts[true, predicted] = rows["count"]
         draw_confusion(axes, counts, classes, metrics["positive"])
-        axes.set_title(capital(MODELS[model]))
+        axes.set_title(MODEL_NAMES[model])
         axes.label_outer()
     plan = metrics["protocol"]
     again = ", so a row counts each time it was tested" * (plan["answers"] > plan["rows_tested"])
@@ -147,7 +148,7 @@ def _curves(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
     )
     for series, model in enumerate(CONTENDERS):
         rows, style = curves[curves["model"] == model], vars(look(series)) | {"markevery": 0.25}
-        roc.plot(rows["false_positive_rate"], rows["recall"], label=capital(MODELS[model]), **style)
+        roc.plot(rows["false_positive_rate"], rows["recall"], label=MODEL_NAMES[model], **style)
         found.plot(rows["recall"], rows["precision"], **style)
     roc.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=2, label="Chance")
     draw_baseline(found, curves["precision"].iloc[-1])

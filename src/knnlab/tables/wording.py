@@ -1,12 +1,12 @@
-"""What the models in the study of a user's table are called in figures and sentences."""
+"""The words for the study of a user's table, as they stand within a sentence."""
 
 MODELS = {
     "knn": "k-NN",
     "multiscale": "multiscale k-NN",
     "prototype": "prototypes",
     "naive_bayes": "Naive Bayes",
-    "tree": "decision tree",
-    "majority": "majority guess",
+    "tree": "the tree",
+    "majority": "the majority guess",
 }
 CONTENDERS = [model for model in MODELS if model != "majority"]
 RESCUES = {"all_columns": "all columns", "selection": "best columns", "pca": "principal components"}

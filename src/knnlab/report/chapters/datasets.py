@@ -17,6 +17,7 @@ from knnlab.report.blocks import (
 )
 from knnlab.report.cautions import cautions
 from knnlab.report.verdict import protocol, verdict
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Store, Tables
 from knnlab.tables.wording import MODELS, SCORES, capital
 
@@ -85,13 +86,16 @@ def scores_table(metrics: Metrics) -> Table:
     criterion, rows = metrics["protocol"]["criterion"], []
     for model in sorted(MODELS, key=lambda model: -metrics["models"][model][criterion]):
         scores = metrics["models"][model]
-        row = {"Model": capital(MODELS[model])}
+        row = {"Model": MODEL_NAMES[model]}
         for score, title in SCORES.items():
             row[capital(title)] = f"{scores[score]:.1%} ± {100 * scores[f'{score}_se']:.1f}"
         if "verdict_without" in metrics["repeats"]:
             row["Without repeats"] = f"{scores[f'{criterion}_without_repeats']:.1%}"
         rows.append(row)
-    return Table(f"Ranked by {SCORES[criterion]}; ± is one standard error.", pd.DataFrame(rows))
+    also = ", which is also given without repeated rows" * ("Without repeats" in row)
+    return Table(
+        f"Ranked by {SCORES[criterion]}{also}; ± is one standard error.", pd.DataFrame(rows)
+    )
 
 
 def _comparisons(pairs: pd.DataFrame, metrics: Metrics) -> Table:
@@ -103,7 +107,7 @@ def _comparisons(pairs: pd.DataFrame, metrics: Metrics) -> Table:
         f"{len(pairs)} pairs",
         pd.DataFrame(
             {
-                "Over": [capital(MODELS.get(model, model)) for model in rows["other"]],
+                "Over": [MODEL_NAMES.get(model, "Chance") for model in rows["other"]],
                 "Points": 100 * rows["lead"],
                 "Adjusted p": rows["adjusted_p"],
                 "More than luck": rows["real"],
@@ -126,14 +130,14 @@ def _choices(choices: pd.DataFrame, metrics: Metrics) -> str:
 
 
 def _by_class(metrics: Metrics, score: str, caption: str) -> Table:
-    shares = {capital(title): metrics["models"][model][score] for model, title in MODELS.items()}
+    shares = {MODEL_NAMES[model]: metrics["models"][model][score] for model in MODELS}
     rows = pd.DataFrame(shares, dtype=float).reset_index(names="Class")
     return Table(caption, rows, dict.fromkeys(shares, ".1%"))
 
 
 def _areas(metrics: Metrics) -> Table:
     rows = [
-        (capital(MODELS[model]), scores["roc_auc"], scores["average_precision"])
+        (MODEL_NAMES[model], scores["roc_auc"], scores["average_precision"])
         for model, scores in metrics["models"].items()
         if scores["roc_auc"] is not None
     ]

@@ -70,7 +70,8 @@ class Explainer:
             model: pd.Series(values[0], rows.classes).sort_values(ascending=False, kind="stable")
             for model, values in models.support(cells, found).items()
         }
-        voters, distances = (values[0, : neighbours.k] for values in found[neighbours.metric])
+        near = found[neighbours.metric]
+        voters, distances = near.indices[0, : neighbours.k], near.distances[0, : neighbours.k]
         path, leaf_rows = self._tree_path(cells)
         return Reasons(
             answers={model: values.index[0] for model, values in support.items()},

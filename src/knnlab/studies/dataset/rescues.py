@@ -1,14 +1,13 @@
 """Euclidean k-NN in fewer dimensions: on the best columns, or on principal components."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from sklearn.decomposition import PCA
-from threadpoolctl import ThreadpoolController
 
 from knnlab.classifiers.weights import relevance
 from knnlab.neighbors.search import nearest
+from knnlab.neighbors.threads import one_blas_thread
 from knnlab.neighbors.votes import vote
 from knnlab.studies.dataset.neighbours import MOST_K, NeighbourModels, weighted
 from knnlab.studies.dataset.rows import Training
@@ -38,8 +37,7 @@ def rescue_answers(
 
     def project(points: np.ndarray, _labels: np.ndarray, queries: np.ndarray) -> Reduced:
         model = PCA(min(sizes[-1], *points.shape), random_state=training.seed)
-        # With more threads, sums could be taken in another order and break ties differently.
-        with _thread_pools().limit(limits=1), np.errstate(divide="ignore", invalid="ignore"):
+        with one_blas_thread(), np.errstate(divide="ignore", invalid="ignore"):
             model.fit(points)
             return model.transform(points), model.transform(queries), np.arange(model.n_components)
 
@@ -77,8 +75,3 @@ def _tuned_answers(
     best = int(training.scores(training.inner_held, np.concatenate(answers)).argmax())
     size, k = sizes[best // most_k], best % most_k + 1
     return size, winners(reduce(points, labels, queries), labels, size, k)[:, -1]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
