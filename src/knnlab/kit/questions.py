@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knnlab.params.sections import NOISE_COLUMNS
-from knnlab.report.talking_points import MODEL_NAMES
+from knnlab.params.sections import MODELS, NOISE_COLUMNS
+from knnlab.report.talking_points import IN_A_SENTENCE
 
 Form = tuple[tuple[int, ...] | None, bool]  # see `marking.read_answer`
 
@@ -19,7 +19,8 @@ class Question(NamedTuple):
     hint: str  # for a wrong answer that is none of the usual mistakes
 
 
-def _model_questions(model: str, title: str) -> Iterator[Question]:
+def _model_questions(model: str) -> Iterator[Question]:
+    title = IN_A_SENTENCE[model]
     hint = (
         "Fit on the standardised training rows, with the settings given, and predict the test rows."
     )
@@ -73,7 +74,7 @@ STEPS = {
         Question("k and distance", 2, ["best_k", "best_metric"], ["best_k", "metric"], _FOLDS_HINT),
         Question("mean over folds", 1, ["best_cv_accuracy"], ["cv_accuracy"], _FOLDS_HINT),
     ],
-    "step4": [question for item in MODEL_NAMES.items() for question in _model_questions(*item)],
+    "step4": [question for model in MODELS for question in _model_questions(model)],
     "step5": [
         _product_question(
             "unsmoothed", 1, "Multiply the prior by each count over the size of its class."

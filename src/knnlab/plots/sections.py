@@ -8,8 +8,9 @@ from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import draw_curve, mark_point, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten, shorten_all
-from knnlab.plots.noise import MODEL_NAMES, draw_collapse
+from knnlab.plots.noise import draw_collapse
 from knnlab.plots.style import BLUE, FAINT, VERMILION
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Tables
 
 _MOST_BARS = 6

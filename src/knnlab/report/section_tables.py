@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from knnlab.params.sections import FIRST_K, NOISE_COLUMNS
+from knnlab.params.sections import FIRST_K, MODELS, NOISE_COLUMNS
 from knnlab.report.blocks import Table
 from knnlab.report.talking_points import choice_name
 from knnlab.report.teaching import MISTAKES
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics
 
-_MODELS = {"knn": "k-NN", "naive_bayes": "Naive Bayes", "tree": "Tree"}
+_MODELS = {model: MODEL_NAMES[model] for model in MODELS}
 _COUNTS = ["tn", "fp", "fn", "tp"]
 _SCORES = ["accuracy", "precision", "recall"]
 _ANSWERS = {

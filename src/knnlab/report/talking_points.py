@@ -5,10 +5,11 @@ from itertools import groupby
 
 import pandas as pd
 
-from knnlab.params.sections import FIRST_K
+from knnlab.params.sections import FIRST_K, MODELS
+from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics
 
-MODEL_NAMES = {"knn": "k-NN", "naive_bayes": "Naive Bayes", "tree": "the tree"}
+IN_A_SENTENCE = MODEL_NAMES | {"tree": "the tree"}
 _ROW_NOUNS = {"breast_cancer": "patient", "iris": "flower", "wine": "wine", "digits": "image"}
 
 
@@ -123,8 +124,8 @@ class TalkingPoints:
 
 
 def _have(models: list[str]) -> str:
-    if len(models) == len(MODEL_NAMES):
+    if len(models) == len(MODELS):
         return "all three share"
-    return " and ".join(MODEL_NAMES[model] for model in models) + (
+    return " and ".join(IN_A_SENTENCE[model] for model in models) + (
         " share" if models[1:] else " has"
     )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from knnlab.tables.labelled import LabelledTable
 
 MOST_SLICE_CELLS = 20_000_000
+FEWEST_FOR_THE_CURSE = 4  # rows of each class
 
 
 def check_against_data(params: Params, up_to_date: Callable[[str], bool]) -> None:
@@ -56,8 +57,7 @@ def check_against_data(params: Params, up_to_date: Callable[[str], bool]) -> Non
                 _check_section(section, *look_up(section))
     if not up_to_date("curse_tables"):
         with blaming("curse"):
-            outline, _ = look_up(params.curse)
-            select_columns(outline.columns, params.curse.columns)
+            _check_curse(params.curse, look_up(params.curse)[0])
 
 
 @contextmanager
@@ -128,6 +128,16 @@ def _check_not_set_aside(table: "LabelledTable", wanted: str | Sequence[str]) ->
     for name in [wanted] if isinstance(wanted, str) else wanted:
         if name in reasons:
             raise InputError(f"column {name!r} is not a feature ({reasons[name]}); leave it out")
+
+
+def _check_curse(curse: SliceSettings, outline: Outline) -> None:
+    select_columns(outline.columns, curse.columns)
+    label, rows = min(outline.class_counts.items(), key=lambda item: item[1])
+    if rows < FEWEST_FOR_THE_CURSE:
+        raise InputError(
+            f"too few rows in class {label!r} to split ({rows}, and {FEWEST_FOR_THE_CURSE} are "
+            "needed); choose another dataset or add rows"
+        )
 
 
 def _check_section(
