@@ -25,6 +25,7 @@ Group = Annotated[str | None, _option("Rows that share a value here are never sp
 Split = Annotated[str | None, _option("The column that marks rows as train or test.")]
 Sheet = Annotated[str | None, _option("Which sheet of a workbook to read.", "NAME")]
 Decimal = Annotated[str | None, _option("'.' or ',', where 1,234 could be read both ways.", "MARK")]
+Encoding = Annotated[str | None, _option("A text file's code page, such as cp1251.", "NAME")]
 
 
 def table_settings(file: Path, **options: Any) -> "TableSettings":

@@ -16,3 +16,4 @@ class TableSettings(Settings):
     split: Text | None = None  # unset: a column of train/test values, if there is one
     sheet: Text | None = None  # unset: the one sheet that has the target
     decimal: Literal[".", ","] | None = None  # unset: as the file's numbers show
+    encoding: Text | None = None  # unset: UTF-8, UTF-16 or Windows-1252

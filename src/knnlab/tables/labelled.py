@@ -1,6 +1,7 @@
 """A table with a class for each row, and its place in data/datasets/ and data/slices/."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -38,13 +39,21 @@ class LabelledTable:
     def class_counts(self) -> dict[str, int]:
         return self.labels.value_counts().sort_index().to_dict()
 
+    @cached_property
+    def patterns(self) -> np.ndarray:
+        """A number for each row, shared by the rows that have the same features."""
+        codes = [pd.factorize(self.features[name])[0] for name in self.categorical]
+        cells = np.column_stack([self.features[self.numeric].to_numpy(), *codes]).astype(float)
+        # Equal rows must have equal bytes, which -0.0 and the many NaNs would spoil.
+        cells[np.isnan(cells)] = np.nan
+        cells += 0.0
+        numbers: dict[bytes, int] = {}
+        return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in cells], int)
+
     @property
     def is_repeat(self) -> np.ndarray:
         """For each row, whether an earlier row has the same features."""
-        codes = [pd.factorize(self.features[name])[0] for name in self.categorical]
-        # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
-        cells = np.column_stack([self.features[self.numeric].to_numpy(), *codes]) + 0.0
-        return pd.Index([row.tobytes() for row in cells]).duplicated()
+        return pd.Index(self.patterns).duplicated()
 
 
 def write_labelled(store: Store, stem: str, table: LabelledTable) -> None:

@@ -1,39 +1,150 @@
-"""Read a user's table."""
+"""Read a user's table: rightly, or not at all. docs/reading.md has the rules."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from knnlab.errors import InputError, suggest
+from knnlab.errors import InputError
 from knnlab.params.tables import TableSettings
+from knnlab.tables.formats.opening import open_grid
 from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.parsing import roles
+from knnlab.tables.parsing.amounts import decimal_marks, read_numbers
+from knnlab.tables.parsing.categories import Categories, as_known
+from knnlab.tables.parsing.cells import EMPTY
+from knnlab.tables.parsing.column import Column
+from knnlab.tables.parsing.features import Features, as_frame
+from knnlab.tables.parsing.header import distinct_names
+from knnlab.tables.parsing.layout import Layout, lay_out
+from knnlab.tables.parsing.names import Names, natural_order
+from knnlab.tables.parsing.phrases import listed, quoted
 
 
 def read_table(path: Path, settings: TableSettings) -> LabelledTable:
-    """The table at `path`, with its feature columns in order of name."""
-    rows = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    if settings.target not in rows:
-        raise InputError(f"no column {settings.target!r}; {suggest(settings.target, rows)}")
-    labels = rows.pop(settings.target).astype(str)
-    groups = rows.pop(settings.group).astype(str) if settings.group else None
-    split = settings.split or "split"
-    is_test = rows.pop(split) == "test" if split in rows else None
-    dropped = dict.fromkeys(settings.ignore, "ignored on request")
-    dropped |= {name: "constant" for name in rows if rows[name].nunique() < 2}
-    kinds = {
-        name: float if rows[name].dtype.kind in "if" and name not in settings.categorical else str
-        for name in sorted(rows)
-        if name not in dropped
-    }
-    features = rows[list(kinds)].astype(kinds)
-    file_rows = np.arange(len(rows)) + 2
-    return LabelledTable(
-        features, labels, groups, is_test, settings.positive, dropped, file_rows=file_rows
-    )
+    """The table at `path`, with its feature columns in order of name.
+
+    Raises InputError, with the row and column, for anything that could be read in two ways.
+    """
+    with _errors_naming(path):
+        wanted = [settings.target]
+        grid = open_grid(path, wanted, settings.sheet, settings.encoding)
+        layout = lay_out(grid, wanted, settings.target)
+        del grid
+        return _labelled(layout, settings)
 
 
 def read_new_rows(path: Path, table: LabelledTable, settings: TableSettings) -> pd.DataFrame:
     """Rows to predict, with the columns of `table.features`, indexed by their row in the file."""
-    rows = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    return rows[table.features.columns].astype(table.features.dtypes).set_axis(rows.index + 2)
+    with _errors_naming(path):
+        wanted = list(table.features.columns)
+        sheet = settings.sheet if path == Path(settings.path) else None
+        layout = lay_out(open_grid(path, wanted, sheet, settings.encoding), wanted)
+        names, columns = Names(distinct_names(layout.header)), layout.columns()
+        numeric = {name: columns[names.find(name)] for name in table.numeric}
+        is_decimal = decimal_marks(layout.body, list(numeric.values()), settings.decimal)
+        numbers = {
+            name: read_numbers(column, is_decimal, settings.decimal is not None)
+            for name, column in numeric.items()
+        }
+        words = {
+            name: as_known(columns[names.find(name)], list(table.features[name].dropna().unique()))
+            for name in table.categorical
+        }
+        rows = layout.body.rows
+        return as_frame(numbers, words, len(rows))[wanted].set_axis(rows)
+
+
+@contextmanager
+def _errors_naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
+    names = Names(distinct_names(layout.header))
+    ignore, keep, categorical = map(
+        names.select, (settings.ignore, settings.keep, settings.categorical)
+    )
+    target = Names(layout.header).find(settings.target)
+    group, split = (
+        None if name is None else names.find(name) for name in (settings.group, settings.split)
+    )
+    taken = [place for place in (target, group, split) if place is not None]
+    if len(set(taken)) < len(taken):
+        raise InputError("the target, the group and the split need a column each; name others")
+
+    labels = _labels(layout, target, target in keep, target in categorical)
+    columns = layout.columns()
+    features = Features(labels.codes, keep, categorical)
+    features.note_spellings(columns[target].name, labels)
+    others = []
+    for column in sorted(columns, key=lambda column: natural_order(column.name)):
+        if column.position in taken:
+            continue
+        if column.position in ignore - keep:
+            features.dropped[column.name] = "ignored on request"
+        elif layout.header[column.position] or column.kinds.max() != EMPTY:
+            others.append(column)
+
+    splits = [
+        column for column in others if column.position not in keep and roles.marks_a_split(column)
+    ]
+    if split is None and splits:
+        split = _only_split(splits).position
+    features.dropped |= {c.name: "another train/test split" for c in splits if c.position != split}
+    features.read([column for column in others if column not in splits], settings.decimal)
+    if not features.numbers and not features.words:
+        raise _no_features(features.dropped)
+
+    notes = layout.notes + features.notes()
+    groups = None if group is None else roles.read_groups(columns[group])
+    is_test = None if split is None else roles.read_split(columns[split], notes)
+    if groups is not None and is_test is not None:
+        _refuse_divided_groups(groups, is_test)
+    return LabelledTable(
+        as_frame(features.numbers, features.words, len(labels.codes)),
+        pd.Series(labels.as_text(), name=columns[target].name),
+        groups,
+        is_test,
+        settings.positive and roles.find_label(settings.positive, labels.names),
+        dict(sorted(features.dropped.items(), key=lambda entry: natural_order(entry[0]))),
+        notes,
+        layout.body.rows,
+    )
+
+
+def _labels(layout: Layout, target: int, as_written: bool, are_codes: bool) -> Categories:
+    """The classes. The rows that have none are taken out of the layout."""
+    column = Column(layout.header[target], layout.body, target)
+    labels = roles.read_labels(column, as_written)
+    roles.check_classes(column, labels, are_codes or target in layout.body.declared_categorical)
+    unlabelled = labels.codes < 0
+    words = "".join(f" or {quoted(word)}" for word in labels.missing_words)
+    layout.leave_out(unlabelled, f"no label ({column.name!r} is empty{words})")
+    return labels._replace(codes=labels.codes[~unlabelled])
+
+
+def _only_split(splits: list[Column]) -> Column:
+    if len(splits) > 1:
+        names = listed([repr(column.name) for column in splits], most=5)
+        raise InputError(f"the columns {names} each mark train and test; choose one with --split")
+    return splits[0]
+
+
+def _refuse_divided_groups(groups: pd.Series, is_test: pd.Series) -> None:
+    if divided := sorted(set(groups[is_test]) & set(groups[~is_test])):
+        raise InputError(
+            f"{is_test.name!r} puts group {quoted(divided[0])} of {groups.name!r} in both train "
+            f"and test; correct it, or pass --ignore {is_test.name!r} in place of the split"
+        )
+
+
+def _no_features(dropped: dict[str, str]) -> InputError:
+    if not dropped:
+        return InputError("there is no column beside the target; add some to predict it from")
+    reasons = listed([f"{name!r} ({reason})" for name, reason in dropped.items()], most=3)
+    return InputError(f"every feature was dropped: {reasons}; add some, or use one with --keep")

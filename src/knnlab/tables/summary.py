@@ -3,8 +3,7 @@
 import pandas as pd
 
 from knnlab.tables.labelled import LabelledTable
-
-_MOST_NAMED = 12
+from knnlab.tables.parsing.phrases import counted, listed
 
 
 def column_summary(table: LabelledTable) -> pd.DataFrame:
@@ -12,9 +11,9 @@ def column_summary(table: LabelledTable) -> pd.DataFrame:
     features = table.features
     missing = features.isna().sum()
     numbers = features[table.numeric]
-    rows = [(table.labels.name, "class", 0, _counted(len(table.class_counts), "label"))]
+    rows = [(table.labels.name, "class", 0, counted(len(table.class_counts), "label"))]
     if table.groups is not None:
-        rows.append((table.groups.name, "group", 0, _counted(table.groups.nunique(), "group")))
+        rows.append((table.groups.name, "group", 0, counted(table.groups.nunique(), "group")))
     if table.is_test is not None:
         rows.append((table.is_test.name, "split", 0, _split_sizes(table.is_test)))
     rows += [
@@ -22,7 +21,7 @@ def column_summary(table: LabelledTable) -> pd.DataFrame:
         for name, low, high in zip(numbers, numbers.min(), numbers.max(), strict=True)
     ]
     rows += [
-        (name, "categorical", missing[name], _listed(sorted(features[name].dropna().unique())))
+        (name, "categorical", missing[name], listed(sorted(features[name].dropna().unique())))
         for name in table.categorical
     ]
     rows += [(name, "dropped", None, reason) for name, reason in table.dropped.items()]
@@ -42,11 +41,11 @@ def summary_lines(table: LabelledTable) -> list[str]:
     classes = [f"{label} ({count:,})" for label, count in table.class_counts.items()]
     lines = [
         f"{len(table.labels):,} rows, {len(classes)} classes in {table.labels.name!r}: "
-        + _listed(classes)
+        + listed(classes)
     ]
     for kind, names in (("numeric", table.numeric), ("categorical", table.categorical)):
         if names:
-            lines.append(f"{_counted(len(names), f'{kind} column')}: {_listed(names)}")
+            lines.append(f"{counted(len(names), f'{kind} column')}: {listed(names)}")
     if table.is_test is not None:
         lines.append(f"Fixed split from {table.is_test.name!r}: {_split_sizes(table.is_test)}")
     if table.groups is not None:
@@ -54,24 +53,15 @@ def summary_lines(table: LabelledTable) -> list[str]:
     gaps = table.features.isna().to_numpy()
     if gaps.any():
         cells, rows = gaps.sum(), gaps.any(axis=1).sum()
-        lines.append(f"{_counted(cells, 'missing cell')} in {_counted(rows, 'row')}")
+        lines.append(f"{counted(cells, 'missing cell')} in {counted(rows, 'row')}")
     if repeats := table.is_repeat.sum():
-        lines.append(f"{_counted(repeats, 'row')} with the same features as an earlier row")
+        lines.append(f"{counted(repeats, 'row')} with the same features as an earlier row")
     by_reason: dict[str, list[str]] = {}
     for name, reason in table.dropped.items():
         by_reason.setdefault(reason, []).append(name)
-    lines += [f"Dropped {_listed(names)}: {reason}" for reason, names in by_reason.items()]
+    lines += [f"Dropped {listed(names)}: {reason}" for reason, names in by_reason.items()]
     return lines + table.notes
 
 
 def _split_sizes(is_test: pd.Series) -> str:
     return f"{(~is_test).sum():,} training and {is_test.sum():,} test rows"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
