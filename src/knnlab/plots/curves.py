@@ -1,5 +1,7 @@
 """A measure against k or the dimension, with its error."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -116,11 +118,14 @@ def whole_ticks(axis: Axis, most: int = 10) -> None:
 class _ShareFormatter(Formatter):
     """As many decimals as the ticks need; matplotlib's PercentFormatter adds one too many."""
 
-    def __call__(self, share: float, pos: int | None = None) -> str:
-        decimals = max(
-            (len(f"{round(100 * tick, 6):g}".partition(".")[2]) for tick in self.locs), default=0
-        )
-        return f"{round(share, 8) + 0.0:.{decimals}%}"
+    decimals = 0
+
+    def set_locs(self, locs: Sequence[float]) -> None:
+        fractions = [f"{round(100 * share, 6):g}".partition(".")[2] for share in locs]
+        self.decimals = max(map(len, fractions), default=0)
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{x:z.{self.decimals}%}"
 
 
 class _ShareLocator(MaxNLocator):

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from knnlab.plots.labels import shorten_all
-from knnlab.plots.style import look
+from knnlab.plots.style import GREY, look
 
 _TINT = 0.24
 _MOST_AS_VECTORS = 2000
@@ -46,5 +46,7 @@ def draw_regions(axes: Axes, x: ArrayLike, y: ArrayLike, winners: ArrayLike) -> 
     x, y, winners = np.asarray(x), np.asarray(y), np.asarray(winners)
     for index in np.unique(winners):
         tint = 1 - _TINT * (1 - np.array(to_rgb(look(index).color)))
-        axes.contourf(x, y, winners == index, levels=[0.5, 1.5], colors=[tint], antialiased=True)
+        region = axes.contourf(x, y, winners == index, [0.5, 1.5], colors=[tint], antialiased=True)
+        # Two pale tints can look alike to a colour-blind reader, so the border is drawn too.
+        region.set(edgecolor=GREY, linewidth=0.6)
     axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from knnlab.plots.confusion import draw_confusion
@@ -88,16 +87,15 @@ def _missed(training: pd.DataFrame, missed: pd.DataFrame, outcomes: pd.DataFrame
         f"An {query['class']} point that {wide.k} neighbours miss and {narrow.k} get right",
         columns=2,
     )
-    half_width = 1.6 * missed["distance"].max()
+    centre, widest = query[["x", "y"]].to_numpy(float), missed["distance"].max()
     for axes, outcome in zip(panels, (wide, narrow), strict=True):
         voters = missed[1 : outcome.k + 1]
-        handles = scatter(axes, training, _CLASSES, markersize=14)
+        handles = scatter(axes, training, _CLASSES, markersize=10)
+        axes.update_datalim([centre - widest, centre + widest])
         reach = (voters["distance"].max(),) * 2
-        star = draw_neighbourhood(axes, (query["x"], query["y"]), reach, voters)
+        star = draw_neighbourhood(axes, tuple(centre), reach, voters)
         votes = ", ".join(f"{(voters['class'] == c).sum()} {c}" for c in _CLASSES)
         frame(axes, f"k = {outcome.k}: {votes}  →  {query[f'predicted_k{outcome.k}']}")
-        xlim, ylim = np.add.outer([query["x"], query["y"]], [-half_width, half_width])
-        axes.set(xlim=xlim, ylim=ylim)
     legend_below(figure, [*handles, star])
     return Drawing(
         "circles_missed",
@@ -105,7 +103,7 @@ def _missed(training: pd.DataFrame, missed: pd.DataFrame, outcomes: pd.DataFrame
         "The outer ring is sparse, so a wide neighbourhood reaches into the dense inner one. "
         f"Over all test points, accuracy is {wide.accuracy:.0%} with k = {wide.k} and "
         f"{narrow.accuracy:.0%} with k = {narrow.k}.",
-        "Part of the training set twice, with a wide and a narrow circle round the same test point.",
+        "The training points twice, with a wide and a narrow circle round the same test point.",
     )
 
 

@@ -16,6 +16,7 @@ from knnlab.plots.style import BLUE, GREY, INK, VERMILION
 from knnlab.tables.store import Tables
 
 _OBLIQUE = np.array([[1, 0], [0, 1], [0.45, 0.35]])  # where a step along each axis lands on paper
+_ROOM_FOR_WORDS = 0.3  # below a grid, as a share of its side
 _DRAWN_THICKNESS = 0.1
 
 
@@ -31,11 +32,11 @@ def _grids(bins: pd.DataFrame) -> Drawing:
     figure, panels = new_figure(f"Each new feature multiplies the bins by {side}", columns=2)
     for axes, row in zip(panels, shown.itertuples(), strict=True):
         _draw_grid(axes, side, row.dimensions)
-        axes.set_xlabel(
+        words = (
             f"{row.dimensions} features: {row.bins:,.0f} bins\n"
-            f"{row.points_per_bin:,.0f} of {row.points:,} points in each",
-            fontsize=17,
+            f"{row.points_per_bin:,.0f} of {row.points:,} points in each"
         )
+        axes.text(0.5, 0.02, words, ha="center", fontsize=17, transform=axes.transAxes)
     return Drawing(
         "bin_grids",
         figure,
@@ -62,7 +63,8 @@ def _draw_grid(axes: Axes, side: int, dimensions: int) -> None:
     reach = side * (1 + back) / 2 + 0.1
     middle = side * ((dimensions - 2) * back - 1) / 2
     xlim, ylim = np.transpose([middle - reach, middle + reach])
-    axes.set(aspect="equal", xlim=xlim, ylim=ylim, xticks=[], yticks=[], frame_on=False)
+    axes.set(aspect="equal", xlim=xlim, ylim=ylim - (_ROOM_FOR_WORDS * side, 0))
+    axes.set_axis_off()
 
 
 def _points_per_bin(bins: pd.DataFrame) -> Drawing:
