@@ -12,7 +12,8 @@ from knnlab.tables.store import Tables
 def draw(tables: Tables) -> Iterator[Drawing]:
     table = tables["iris_same_splits"]
     best, wins = best_row(table), table["seeds_won"]
-    leaders = " or ".join(map(str, table["k"][table["overlaps_best"]]))
+    level = table["k"][table["overlaps_best"]].astype(str).tolist()
+    leaders = " or ".join(level) if len(level) <= 3 else f"{level[0]} to {level[-1]}"
     figure, (top, bottom) = new_figure(
         f"On the same {best.splits:,} splits, iris peaks at k = {leaders}",
         rows=2,

@@ -11,7 +11,8 @@ def draw(tables: Tables) -> Iterator[Drawing]:
     majority, knn = tables["imbalance"].itertuples()
     rare = majority.tp + majority.fn
     figure, panels = new_figure(
-        f"Always “common” is {majority.accuracy:.0%} right, and finds {majority.tp} of {rare} rare cases",
+        f"Always “common” is {majority.accuracy:.0%} right, and finds {majority.tp} of {rare} "
+        "rare cases",
         columns=2,
     )
     for axes, row in zip(panels, (majority, knn), strict=True):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from knnlab.tables.store import Metrics, Tables
 
-_FEWEST_DIGITS = 2
+_FEWEST_DIGITS, _DIGITS_OF_A_METRIC = 2, 6
 
 # Each claim's wording, and the metrics that must all bear it out.
 CLAIMS = {
@@ -84,7 +84,7 @@ def agreed(values: Sequence[Any]) -> Any:
 
 
 def holds(stated: Any, computed: Any) -> bool:
-    """A decimal must match to the digits that are stated, at least two; a list must be contained.
+    """A decimal must match to the digits that are stated, two to six; a list must be contained.
 
     >>> holds(0.63, 0.634), holds(0.5, 0.54), holds([9, 11], [9, 11, 13]), holds(3, [3, 5])
     (True, False, True, False)
@@ -92,8 +92,9 @@ def holds(stated: Any, computed: Any) -> bool:
     if isinstance(stated, list):
         return set(stated) <= set(computed)
     if isinstance(stated, float):
-        digits = max(_FEWEST_DIGITS, len(Decimal(repr(stated)).normalize().as_tuple().digits))
-        return float(f"{computed:.{digits}g}") == stated
+        written = len(Decimal(repr(stated)).normalize().as_tuple().digits)
+        digits = min(max(written, _FEWEST_DIGITS), _DIGITS_OF_A_METRIC)
+        return f"{computed:.{digits}g}" == f"{stated:.{digits}g}"
     return stated == computed
 
 

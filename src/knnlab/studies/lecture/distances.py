@@ -10,7 +10,6 @@ from scipy.spatial.distance import pdist
 from knnlab.tables.store import Metrics, Tables
 
 _POINTS = 1000
-_SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
 # The claims are judged at these dimensions, for the lecture's seed and for fresh ones alike.
 _COSINE_JUDGED_AT = 100
 _CLIMB_JUDGED_AT = (1, 3, 10, 30, 100)
@@ -19,7 +18,7 @@ _CLIMB_JUDGED_AT = (1, 3, 10, 30, 100)
 def run() -> tuple[Tables, Metrics]:
     random = np.random.RandomState(0)
     clouds = {d: random.normal(size=(_POINTS, d)) for d in (2, 3, 100, 1000)}
-    ratios = _distance_ratios(clouds.values(), list(_SCIPY_NAMES))
+    ratios = _distance_ratios(clouds.values(), ["euclidean", "manhattan", "cosine"])
     concentration = _concentration(0, range(1, 101))
     tables = {
         "clouds": pd.concat([_cloud_table(clouds[d]) for d in (2, 3)]),
@@ -52,10 +51,17 @@ def _distance_ratios(clouds: Iterable[np.ndarray], metrics: Sequence[str]) -> pd
     rows = []
     for cloud in clouds:
         for metric in metrics:
-            pairs = pdist(cloud, _SCIPY_NAMES[metric])
+            pairs = _pair_distances(cloud, metric)
             nearest, farthest = pairs.min(), pairs.max()
             rows.append((metric, cloud.shape[1], nearest, farthest, farthest / nearest))
     return pd.DataFrame(rows, columns=["metric", "dimensions", "nearest", "farthest", "ratio"])
+
+
+def _pair_distances(cloud: np.ndarray, metric: str) -> np.ndarray:
+    if metric == "cosine":
+        # 1 − cos would keep only five digits of the nearest pair in a plane; this form keeps ten.
+        return pdist(cloud / np.linalg.norm(cloud, axis=1, keepdims=True), "sqeuclidean") / 2
+    return pdist(cloud, "cityblock" if metric == "manhattan" else metric)
 
 
 def _cloud_table(cloud: np.ndarray) -> pd.DataFrame:
