@@ -3,11 +3,9 @@ stages:
   build:
     cmd:
       - snakemake --cores all
-      - mkdir -p data/raw data/slices reports/keys reports/worksheets # empty with no sections
+      - mkdir -p data/slices reports/keys reports/worksheets # empty with no sections
     # Only the receipts know what is stale, so DVC always asks; with nothing to do that is quick.
     always_changed: true
-    deps:
-      - data/raw
     params:
       - params.yaml:
     outs: # `persist` keeps them in place, so that only the stale ones are rebuilt

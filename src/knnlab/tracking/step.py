@@ -2,12 +2,15 @@
 
 from os.path import normpath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from knnlab.errors import InputError
 from knnlab.params import Params
+from knnlab.params.base import Settings
 from knnlab.tables.store import Store
 from knnlab.tracking.receipts import digest, setting_at
+
+S = TypeVar("S", bound=Settings)
 
 
 class Step(Store):
@@ -28,6 +31,10 @@ class Step(Store):
         for part in key.split("."):
             value = value[part] if isinstance(value, dict) else getattr(value, part)
         return value
+
+    def settings_as(self, model: type[S], key: str) -> S:
+        """Only those of the settings at `key` that the narrower `model` has."""
+        return model(**{name: self.settings(f"{key}.{name}") for name in model.model_fields})
 
     def all_settings(self) -> Params:
         for key in Params.model_fields:

@@ -80,7 +80,7 @@ def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     results = result_files(receipts)
     paths = _save_data(root, sorted(filter(is_inside, raw_inputs(receipts))))
     # DVC wants each folder that dvc.yaml names, even one that this study leaves empty.
-    for folder in ("data/raw", "data/slices", "reports/keys", "reports/worksheets"):
+    for folder in ("data/slices", "reports/keys", "reports/worksheets"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     with _hidden_from_dvc(root, users_files(root, results)):
         dvc(root, "commit", "--force", "--quiet", "build")

@@ -1,0 +1,106 @@
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from toy_study import JOBS_OF_B1
+
+from knnlab.errors import InputError
+from knnlab.tracking.versions.handoff import hand_off
+
+
+def unpacked(toy, tmp_path, **options):
+    archive = tmp_path / "für TA.tar.gz"
+    hand_off(toy.root, archive, **options)
+    with tarfile.open(archive) as tar:
+        tar.extractall(tmp_path / "desk", filter="tar")
+    [folder] = (tmp_path / "desk").iterdir()
+    return toy.at(folder)
+
+
+def test_the_archive_is_a_ready_study(toy_at_v2, tmp_path):
+    toy = toy_at_v2
+    toy.add_table()
+    toy.knnlab("snapshot", "v3")
+    theirs = unpacked(toy, tmp_path)
+
+    assert theirs.git("show-ref") == toy.git("show-ref")
+    assert theirs.git("status", "--porcelain") == ""
+    assert theirs.results() == toy.results()
+    assert "reports/kit/B1/staff/solution.ipynb" in theirs.results()
+    assert "`v1`, `v2`, `v3`." in (theirs.root / "START-HERE.md").read_text()
+    assert theirs.build() == set()
+    difference = theirs.diff("v1", "v2")
+    assert (len(difference["figures"]), difference["not_in_cache"]) == (1, [])
+    theirs.set("sections.B1.seed", 1)
+    assert theirs.build() == JOBS_OF_B1 | {"kit_section/B1"}
+    theirs.git("checkout", "--force", "v1")
+    theirs.run("dvc", "checkout", "--force")
+    assert theirs.build() == {"kit_section/B1"}
+
+
+def test_nothing_private_travels(toy, tmp_path):
+    """Every secret holds the word SECRET. None is a real address, and none is contacted."""
+    toy.write(".dvc/config.local", "# password: SECRET\n")
+    with (toy.root / ".dvc/config").open("a") as config:
+        config.write("['remote \"store\"']\n    url = /SECRET/store\n")
+    toy.git("add", "--force", ".dvc/config", ".dvc/config.local")
+    toy.git("commit", "--message", "Keep the results in /SECRET/store")
+    toy.git("tag", "--annotate", "with-remote", "--message", "Pushed to /SECRET/store")
+    toy.git("rm", "--cached", ".dvc/config.local")
+    toy.git("commit", "--message", "Merge branch 'main' of example.invalid:SECRET/course")
+    toy.git("remote", "add", "origin", "https://me:SECRET@example.invalid/course.git")
+    toy.git("switch", "--create", "exam")
+    toy.write("exam.txt", "SECRET")
+    toy.git("add", "exam.txt")
+    toy.git("commit", "--message", "SECRET")
+    toy.git("switch", "main")
+    toy.write("README.md", "SECRET stashed")
+    toy.git("stash")
+    for path in ["figures/mine.txt", "reports/tables/mine.csv"]:
+        toy.write(path, "SECRET that DVC saved with its folder")
+    toy.run("dvc", "repro")
+    toy.git("commit", "--all", "--message", "Save by hand")
+    private = [".env", "notes.txt", "data/raw/grades.csv", "reports/kit/notes.txt", "README.md"]
+    for path in [*private, "reports/metrics/mine.json", "src/knnlab/x.py", ".git/hooks/note"]:
+        toy.write(path, "SECRET")
+
+    theirs = unpacked(toy, tmp_path)
+
+    files = [path for path in theirs.root.rglob("*") if path.is_file()]
+    assert [path for path in files if b"SECRET" in path.read_bytes()] == []
+    assert [path for path in files if str(tmp_path).encode() in path.read_bytes()] == []
+    every_object = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    assert b"SECRET" not in subprocess.check_output(every_object, cwd=theirs.root)
+    assert theirs.git("remote") == ""
+    assert theirs.git("tag").split() == ["v1", "with-remote"]
+    assert theirs.git("rev-parse", "v1") == toy.git("rev-parse", "v1")
+    assert theirs.git("status", "--porcelain") == ""
+    theirs.git("fsck", "--strict")
+    theirs.run("dvc", "checkout")
+
+
+def test_unsaved_changes_are_refused(toy, tmp_path):
+    toy.add_table()
+    with pytest.raises(InputError, match=r"params.yaml has changes .* `knnlab snapshot NAME`"):
+        hand_off(toy.root, tmp_path / "a.tar.gz")
+    toy.git("commit", "--all", "--message", "Without the table")
+    with pytest.raises(InputError, match=r"clinic.csv is not saved"):
+        hand_off(toy.root, tmp_path / "a.tar.gz")
+    assert not list(tmp_path.glob("*.gz"))
+
+
+def test_a_snapshot_without_its_results_is_refused_unless_allowed(toy_at_v2, tmp_path):
+    shutil.rmtree(toy_at_v2.root / ".dvc/cache")
+    with pytest.raises(InputError, match="lacks results of v1"):
+        hand_off(toy_at_v2.root, tmp_path / "a.tar.gz")
+    theirs = unpacked(toy_at_v2, tmp_path, allow_missing=True)
+    assert "`v1` (metrics only)" in (theirs.root / "START-HERE.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["taken.tar.gz", "course.zip", "nowhere/course.tar.gz"])
+def test_an_unfit_name_is_refused(saved_toys, tmp_path, name):
+    (tmp_path / "taken.tar.gz").write_text("mine")
+    with pytest.raises(InputError):
+        hand_off(saved_toys["one"].root, tmp_path / name)
+    assert (tmp_path / "taken.tar.gz").read_text() == "mine"

@@ -1,0 +1,61 @@
+import pytest
+from toy_study import PLOT
+
+from knnlab.errors import InputError
+from knnlab.tracking.versions.snapshot import take_snapshot
+from knnlab.tracking.versions.version import SavedVersion
+
+
+def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
+    toy.add_table()
+    toy.set("sections.A1", None)
+    toy.write("src/knnlab/toy/palette.py", "")
+    toy.edit(PLOT, "COLOUR =", "import knnlab.toy.palette\nCOLOUR =")
+    unrelated = ["README.md", "scripts/scratch.py", "figures/my [draft] é.png", "staged.txt"]
+    for path in [*unrelated, "reports/metrics/mine.json", "data/raw/private.csv"]:
+        toy.write(path, "not for the commit")
+    toy.git("add", "staged.txt")
+
+    take_snapshot(toy.root, "v2")
+
+    assert toy.git("show", "--name-status", "--format=", "v2^{}").splitlines() == [
+        "A\tdata/raw/.gitignore",
+        "A\tdata/raw/clinic.csv.dvc",
+        "M\tdvc.lock",
+        "M\tparams.yaml",
+        "D\treports/metrics/section_A1.json",
+        "M\treports/metrics/section_B1.json",
+        "A\tsrc/knnlab/toy/palette.py",
+        "M\tsrc/knnlab/toy/plot.py",
+    ]
+    assert toy.git("diff", "--name-only", "HEAD").split() == ["README.md", "staged.txt"]
+    assert toy.git("diff", "--name-only", "--cached").split() == ["staged.txt"]
+    saved = SavedVersion(toy.root, "v2")
+    assert saved.why_stale() is None
+    assert saved.read("data/raw/clinic.csv") == b"4\n5\n"
+    assert "figures/my [draft] é.png" not in saved.cached_files()
+
+    toy.git("checkout", "v1")
+    toy.run("dvc", "checkout", check=False)
+    assert (toy.root / "figures/my [draft] é.png").exists()
+
+
+def test_with_nothing_changed_it_only_tags(toy):
+    assert take_snapshot(toy.root, "again") == []
+    assert toy.git("rev-parse", "again^{}") == toy.git("rev-parse", "v1^{}")
+
+
+@pytest.mark.parametrize("name", ["v1", "v1/b", "main", "HEAD", "two words", "-f", ""])
+def test_a_name_that_is_taken_or_unfit_is_refused_before_anything_happens(saved_toys, name):
+    with pytest.raises(InputError, match=r"exists already|cannot name a git tag"):
+        take_snapshot(saved_toys["one"].root, name)
+
+
+def test_a_failed_build_saves_nothing(toy):
+    before = toy.git("show-ref")
+    toy.set("sections.B1.sead", 1)
+    result = toy.knnlab("snapshot", "v2", check=False)
+    assert result.returncode == 2
+    assert "did you mean 'seed'?" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert toy.git("show-ref") == before
