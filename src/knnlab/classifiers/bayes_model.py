@@ -1,6 +1,7 @@
 """Naive Bayes on a matrix of cells: counts for symbols and flags, normal curves for numbers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,12 +35,18 @@ class Normals:
 
     def log_densities(self, cells: np.ndarray) -> np.ndarray:
         """(rows, columns) -> (classes, rows, normals), with NaN for a missing cell."""
+        steepness, log_peak = self._curves
         with np.errstate(over="ignore"):
             terms = (_some(cells, self.columns) - self.origin) / self.span - self.mean[:, None]
             terms *= terms
-            terms *= (-0.5 / self.variance)[:, None]
-        terms -= (np.log(2 * np.pi * self.variance) / 2 + np.log(self.span))[:, None]
+            terms *= steepness
+        terms += log_peak
         return terms
+
+    @cached_property
+    def _curves(self) -> tuple[np.ndarray, np.ndarray]:
+        variance = self.variance[:, None]
+        return -0.5 / variance, -np.log(2 * np.pi * variance) / 2 - np.log(self.span)
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ class BayesModel:
             total += by_symbol[np.fmax(cells[:, column], -1).astype(np.intp)]
         low, high = np.ascontiguousarray(self._log_frequencies(self.flags.counts).T)
         width = len(self.flags.columns) + self.normals.mean.size
-        step = max(_BLOCK_CELLS // max(width, 1), 16)
+        step = max(_BLOCK_CELLS // max(width, 1), 1)
         for start in range(0, len(cells), step):
             block, sums = cells[start : start + step], total[start : start + step]
             if len(self.flags.columns):
