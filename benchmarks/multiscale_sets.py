@@ -16,7 +16,7 @@ from knnlab.classifiers.encoding import fit_encoding
 from knnlab.studies.multiscale.benchmark import BASELINE, judge, run_trials, stratified_splits
 from knnlab.tables.bundled import BUNDLED, load_bundled
 
-# The stacked weights were designed on the first half alone, and then run once on the second.
+# The stacked weights were designed without the second half, and then run on it unchanged.
 HALVES = {
     "development": [
         *("ionosphere", "sonar", "crabs", "digits", "iris"),

@@ -18,8 +18,8 @@ MODELS: dict[str, dict[str, Any] | None] = {
     "posterior": {},
     "strength": {"evidence": "strength"},
     "stacked": {"k_weights": "stacked"},
-    "strength, all k": {"evidence": "strength", "max_k": "all"},
 }
+ALL_K = {"strength, all k": {"evidence": "strength", "max_k": "all"}}
 
 
 def measure(path: str, settings: dict[str, Any] | None) -> tuple[float, float, float]:
@@ -50,12 +50,13 @@ def measure(path: str, settings: dict[str, Any] | None) -> tuple[float, float, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file")
-    path = parser.parse_args().file
+    parser.add_argument("--all-k", action="store_true", help="add max_k='all', which is slow")
+    options = parser.parse_args()
     print(f"| model | seconds | of GridSearchCV | peak MB | test error |\n{'| --- ' * 5}|")
     times = []
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name, settings in MODELS.items():
-            seconds, megabytes, error = pool.submit(measure, path, settings).result()
+        for name, settings in (MODELS | ALL_K if options.all_k else MODELS).items():
+            seconds, megabytes, error = pool.submit(measure, options.file, settings).result()
             times.append(seconds)
             row = f"{seconds:.2f} | {seconds / times[0]:.3f} | {megabytes:.0f} | {error:.2%}"
             print(f"| {name} | {row} |", flush=True)

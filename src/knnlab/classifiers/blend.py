@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from knnlab.classifiers.evidence import EVIDENCE, evidence_at, row_blocks, weighted_evidence
+from knnlab.classifiers.evidence import CELLS_AT_ONCE, EVIDENCE, evidence_at, weighted_evidence
 from knnlab.classifiers.stacking import stack, stacked_k, stacked_rows
 from knnlab.errors import InputError, suggest
+from knnlab.neighbors.threads import blocks
 from knnlab.neighbors.votes import vote
 
 K_WEIGHTS = ("error", "stacked")
@@ -158,4 +159,4 @@ def _in_small_blocks(
 ) -> Iterable[np.ndarray]:
     for given in [neighbors] if isinstance(neighbors, np.ndarray) else neighbors:
         cells_per_row = given.shape[1] + classes * len(stacked_k(given.shape[1]))
-        yield from (given[rows] for rows in row_blocks(len(given), cells_per_row))
+        yield from (given[rows] for rows in blocks(len(given), CELLS_AT_ONCE / cells_per_row))

@@ -3,21 +3,14 @@
 Everywhere here, `neighbors` is (queries, k): the neighbours' class codes, nearest first.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from knnlab.classifiers.strength import bayesian_strength
+from knnlab.neighbors.threads import blocks
 from knnlab.neighbors.votes import vote_counts
 
 EVIDENCE = ("posterior", "strength")
-_CELLS_AT_ONCE = 2**21
-
-
-def row_blocks(rows: int, cells_per_row: int, cells: int = _CELLS_AT_ONCE) -> Iterator[slice]:
-    """Runs of rows with about `cells` in each, so that memory does not grow with the rows."""
-    step = max(1, cells // cells_per_row)
-    return (slice(start, start + step) for start in range(0, rows, step))
+CELLS_AT_ONCE = 2**21
 
 
 def evidence_at(neighbors: np.ndarray, classes: int, k: np.ndarray, evidence: str) -> np.ndarray:
@@ -47,13 +40,13 @@ def weighted_evidence(
     if evidence == "posterior":
         # A neighbour has a share of 1/k in every k that reaches it, so no k need be counted.
         shares = np.cumsum((weights / np.arange(1, len(weights) + 1))[: k[-1]][::-1])[::-1]
-        for rows in row_blocks(len(neighbors), k[-1]):
+        for rows in blocks(len(neighbors), CELLS_AT_ONCE / k[-1]):
             block = total[rows]
             cells = neighbors[rows, : k[-1]] + classes * np.arange(len(block))[:, None]
             sums = np.bincount(cells.ravel(), np.tile(shares, len(block)), block.size)
             block[:] = sums.reshape(block.shape)
     else:
-        for rows in row_blocks(len(neighbors), k[-1] + len(k) * classes):
+        for rows in blocks(len(neighbors), CELLS_AT_ONCE / (k[-1] + len(k) * classes)):
             strengths = evidence_at(neighbors[rows], classes, k, evidence)
             total[rows] = (strengths * weights[k - 1, None]).sum(axis=1)
     return total

@@ -13,11 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from knnlab.classifiers.blend import check_choices, fit_blend, largest_k
 from knnlab.classifiers.columns import Categorical
-from knnlab.classifiers.evidence import row_blocks
 from knnlab.classifiers.knn import NeighborClassifier
 from knnlab.classifiers.queries import query_cells
 from knnlab.classifiers.space import Weighting
 from knnlab.neighbors.sharing import without_self
+from knnlab.neighbors.threads import blocks
 
 _NEIGHBORS_AT_ONCE = 2**22
 
@@ -38,6 +38,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     Attributes
     ----------
     weights_, loo_error_ : the weight and the leave-one-out error of k = 1, 2, ...; shape (max k,).
+        The weights sum to 1, unless they are stacked.
     best_k_ : the single k that leave-one-out would choose.
 
     Examples
@@ -89,7 +90,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         return np.concatenate(
             [
                 self.blend_.proba(self._neighbor_labels(cells[rows], k))
-                for rows in row_blocks(len(cells), k, _NEIGHBORS_AT_ONCE)
+                for rows in blocks(len(cells), _NEIGHBORS_AT_ONCE / k)
             ]
         )
 
@@ -119,6 +120,6 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         if len(points) * k <= _NEIGHBORS_AT_ONCE:
             yield self.labels_[self._nearest(None, k).indices]
             return
-        for rows in row_blocks(len(points), k, _NEIGHBORS_AT_ONCE):
+        for rows in blocks(len(points), _NEIGHBORS_AT_ONCE / k):
             found = self.space_.nearest(points, points[rows], k + 1, self.metric).indices
             yield self.labels_[without_self(found, np.arange(len(points))[rows])]

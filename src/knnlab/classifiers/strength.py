@@ -15,9 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc, gammainc, gammaln, xlogy
 
 from knnlab.errors import InputError
+from knnlab.neighbors.threads import blocks
 
 _LARGEST_COUNT = 10**8  # beyond it, rounding in the log-density would show in the sixth decimal
 _REACH = 3.5  # seven spreads either side, in √x
+_COUNTS_PER_TABLE = 2**18  # bounds the tables when all counts differ, as fractions do
 _CELLS_AT_ONCE = 2**15  # votes × nodes; small enough to stay in the processor's cache
 
 
@@ -83,8 +85,9 @@ def _many_classes(patterns: NDArray[np.float64]) -> NDArray[np.float64]:
     strength = np.empty_like(patterns)
     for band in np.unique(bands):
         roots = np.arange(max(band - _REACH, 0) + step, band + 1 + _REACH, step)
-        inside = bands == band
-        strength[inside] = _integrate(patterns[inside], roots)
+        inside = np.flatnonzero(bands == band)
+        for part in blocks(len(inside), _COUNTS_PER_TABLE / patterns.shape[1]):
+            strength[inside[part]] = _integrate(patterns[inside[part]], roots)
     return strength
 
 
@@ -96,9 +99,7 @@ def _integrate(patterns: NDArray[np.float64], roots: NDArray[np.float64]) -> NDA
     cdf = gammainc(t + 1, x)
     pdf_over_cdf = roots * np.exp(xlogy(t, x) - x - gammaln(t + 1)) / cdf
     areas = np.empty(patterns.shape)
-    at_once = _CELLS_AT_ONCE // len(roots)
-    for start in range(0, len(patterns), at_once):
-        block = slice(start, start + at_once)
+    for block in blocks(len(patterns), _CELLS_AT_ONCE / len(roots)):
         all_below = np.ones((len(patterns[block]), len(roots)))
         for of_class in table_rows[:, block]:
             all_below *= cdf[of_class]

@@ -6,6 +6,7 @@ from knnlab.params import Params
 from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.tables.store import Metrics, Store
 
+_EVIDENCE = ("posterior", "strength")
 _IDEA = (
     "A small k sees fine detail and noise; a large k smooths both away. Multiscale k-NN asks "
     "every k, and averages their evidence with weights that favour a low leave-one-out error. The "
@@ -48,31 +49,35 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
 
 
 def _against_leave_one_out(results: pd.DataFrame) -> str:
-    posterior = results[results["method"] == "posterior"].set_index("dataset")
-    ahead, behind = (posterior.index[side * posterior["difference"] > 0] for side in (-1, 1))
-    clear = posterior.index[posterior["verdict"].isin(["wins", "loses"])]
-    return (
-        f"Averaging posteriors over k has less error than the leave-one-out k on {len(ahead)} of "
-        f"{len(posterior)} sets, and more on {', '.join(behind) or 'none'}. "
-        f"The difference is beyond noise on {', '.join(clear) or 'none'}."
-    )
+    sentences = []
+    for method in _EVIDENCE:
+        of_method = results[results["method"] == method].set_index("dataset")
+        difference, verdict = of_method["difference"], of_method["verdict"]
+        sentences.append(
+            f"Averaged {method}s are ahead of the leave-one-out k on {(difference < 0).sum()} of "
+            f"{len(verdict)} sets{_naming(' and behind', difference > 0)}"
+            + (
+                _naming(", with a clear win", verdict == "wins")
+                + _naming(", with a clear loss", verdict == "loses")
+                or ", always within noise"
+            )
+        )
+    return ". ".join(sentences) + "."
 
 
 def _against_any_k(metrics: Metrics) -> str:
-    beaten = [
-        name
-        for name, of_set in metrics.items()
-        if of_set["posterior"]["error"] >= of_set["best_single_k"]["error"]
+    errors = _mean_errors(metrics)
+    holds = {method: errors[method] < errors["best_single_k"] for method in _EVIDENCE}
+    cases = [
+        f"{held.sum()} of {len(held)} sets for {method}s"
+        + (f" ({', '.join(held.index[held])})" if held.any() else "")
+        for method, held in holds.items()
     ]
-    return (
-        f"The claim that the average beats any single k holds on {len(metrics) - len(beaten)} of "
-        f"{len(metrics)} sets"
-        + (
-            f"; with hindsight, one k does at least as well on {', '.join(beaten)}."
-            if beaten
-            else "."
-        )
-    )
+    return f"The claim that the average beats every single k holds on {' and '.join(cases)}."
+
+
+def _naming(words: str, is_named: pd.Series) -> str:
+    return f"{words} on {', '.join(is_named.index[is_named])}" if is_named.any() else ""
 
 
 def _on_ripley(metrics: Metrics) -> str:
@@ -101,12 +106,18 @@ def _verdicts(results: pd.DataFrame) -> Table:
 
 
 def _errors(metrics: Metrics) -> Table:
-    methods = {"leave_one_out_k": "leave-one-out k", "best_single_k": "best k in hindsight"}
-    methods |= {
-        blend: blend for blend in ("posterior", "strength", "stacked") if blend in metrics["ripley"]
-    }
-    rows = pd.DataFrame(
-        {"dataset": name} | {title: of_set[key]["error"] for key, title in methods.items()}
-        for name, of_set in metrics.items()
+    titles = {"leave_one_out_k": "leave-one-out k", "best_single_k": "best k in hindsight"}
+    errors = _mean_errors(metrics).rename(columns=titles)
+    return Table(
+        "Mean test error", errors.reset_index(names="dataset"), dict.fromkeys(errors, ".2%")
     )
-    return Table("Mean test error", rows, dict.fromkeys(methods.values(), ".2%"))
+
+
+def _mean_errors(metrics: Metrics) -> pd.DataFrame:
+    """A row for each dataset and a column for each method."""
+    return pd.DataFrame(
+        {
+            name: {key: scores["error"] for key, scores in of_set.items() if key != "bayes_error"}
+            for name, of_set in metrics.items()
+        }
+    ).T
