@@ -1,7 +1,7 @@
 """The study of a user's table in plain sentences, for the terminal and the report."""
 
 from knnlab.tables.store import Metrics
-from knnlab.tables.wording import METRICS, MODELS, SCORES, joined, runs
+from knnlab.tables.wording import CONTENDERS, METRICS, MODELS, SCORES, joined, runs
 
 
 def verdict(metrics: Metrics) -> dict[str, str]:
@@ -46,10 +46,11 @@ def _which_classifier(metrics: Metrics) -> str:
         )
     rivals = joined([f"{MODELS[model]} ({score_of(metrics, model)})" for model in level])
     apart = f", but its lead over {rivals} is not significant" if level else ""
+    rest = " It does beat the other models." * (0 < len(level) < len(CONTENDERS) - 1)
     sure = joined([MODELS[model] for model in found["beat_chance"]])
     only = "" if leader in found["beat_chance"] else f", and is clearly beaten only by {sure}"
     return (
-        f"No clear winner. The highest {criterion} is {best}, for {MODELS[leader]}{apart}. "
+        f"No clear winner. The highest {criterion} is {best}, for {MODELS[leader]}{apart}.{rest} "
         f"Chance is {chance}{only}."
     )
 

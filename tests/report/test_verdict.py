@@ -1,0 +1,106 @@
+"""Tables whose right verdict is known, from their rows to the sentences."""
+
+import numpy as np
+import pytest
+from made_tables import blobs, labelled, run_study
+
+from knnlab.errors import InputError
+from knnlab.report.cautions import cautions
+from knnlab.report.verdict import verdict
+
+
+def judged(table, **settings):
+    _, metrics = run_study(table, **settings)
+    return metrics, " ".join([*verdict(metrics).values(), *cautions(metrics)])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "columns"), [([50, 50], 3), ([90, 10], 3), ([25, 25, 25], 3), ([20, 20], 300)]
+)
+@pytest.mark.parametrize("fixed", [False, True])
+def test_no_model_beats_chance_on_shuffled_labels(sizes, columns, fixed):
+    X, labels = blobs(sizes, columns=columns)
+    is_test = np.arange(len(X)) % 3 == 0 if fixed else None
+    metrics, said = judged(labelled(X, np.random.default_rng(1).permutation(labels), None, is_test))
+    assert metrics["verdict"]["beat_chance"] == [] and metrics["verdict"]["winner"] is None
+    assert metrics["curse"]["helped_by"] == []
+    assert "no model clearly beats chance" in said and "Use k" not in said
+
+
+def test_equally_good_models_give_no_clear_winner():
+    metrics, said = judged(labelled(*blobs([60, 60])), splits=10)
+    assert metrics["verdict"]["winner"] is None and len(metrics["verdict"]["beat_chance"]) == 5
+    assert metrics["k"]["best"] in metrics["k"]["ties_for_best"]
+    assert said.startswith("No clear winner") and " No. " in said
+
+
+def test_a_model_that_suits_the_table_wins():
+    X = np.random.default_rng(0).uniform(size=(500, 8))
+    stripes = (X[:, 0] * 6).astype(int) % 2
+    metrics, said = judged(labelled(X, stripes), splits=5)
+    assert metrics["verdict"]["winner"] == "tree" and "Use the tree, the clear winner" in said
+
+
+def test_guessing_the_majority_is_not_crowned():
+    metrics, said = judged(labelled(*blobs([450, 30], gap=0.8)), splits=5)
+    models = metrics["models"]
+    leader = models[metrics["verdict"]["leader"]]
+    assert leader["accuracy"] < models["majority"]["accuracy"] and leader["recall"]["b"] > 0.5
+    assert models["majority"]["precision"]["b"] is None
+    assert "ranked by balanced accuracy" in said and "majority gets 93.8%" in said
+
+
+def test_a_cursed_table_is_told_its_cure():
+    X, labels = blobs([60, 60], gap=3, columns=2)
+    noise = np.random.default_rng(1).normal(size=(120, 600))
+    metrics, said = judged(labelled(np.hstack([noise, X]), labels), splits=10)
+    assert "selection" in metrics["curse"]["helped_by"] and metrics["curse"]["signs"]
+    assert " Yes. " in said and "columns lifts Euclidean k-NN" in said
+
+
+def test_a_lead_that_rests_on_repeated_rows_is_withheld():
+    X, labels = blobs([75, 75], gap=0)
+    metrics, said = judged(labelled(X.repeat(2, axis=0), labels.repeat(2)), splits=10)
+    knn = metrics["models"]["knn"]
+    assert knn["accuracy"] > 0.85 and knn["accuracy_without_repeats"] < 0.65
+    assert metrics["verdict"]["rests_on_repeats"] and metrics["verdict"]["winner"] is None
+    assert "Without them no model clearly beats chance" in said and "Use k" not in said
+
+
+def test_repeats_are_counted_on_a_fixed_split():
+    X, labels = blobs([40, 40])
+    is_test = np.arange(80) % 2 == 1
+    X[[1, 3, 5]], X[7] = X[0], X[9]  # three copy a training row; one copies a test row
+    metrics, said = judged(labelled(X, labels, is_test=is_test))
+    assert metrics["repeats"]["rows"] == 3 and not metrics["verdict"]["rests_on_repeats"]
+    assert "3 of the 40 rows tested had an exact copy" in said and "One fixed split shows" in said
+
+
+def test_groups_take_away_what_was_only_recognising_the_patient():
+    X, labels = blobs([15, 15], gap=0)
+    visits = X.repeat(5, axis=0) + np.random.default_rng(1).normal(0, 0.01, (150, 3))
+    apart, _ = judged(labelled(visits, labels.repeat(5)), splits=5)
+    whole, _ = judged(labelled(visits, labels.repeat(5), np.arange(30).repeat(5)), splits=5)
+    assert apart["models"]["knn"]["accuracy"] == 1 and whole["verdict"]["beat_chance"] == []
+
+
+@pytest.mark.parametrize("sizes", [[48, 2], [20, 20, 1], [2, 2]])
+def test_a_tiny_class_is_tested_and_named(sizes):
+    metrics, said = judged(labelled(*blobs(sizes)), splits=5)
+    tiny = list(metrics["classes"])[-1]
+    assert metrics["models"]["knn"]["recall"][tiny] is not None
+    assert f"{tiny!r} ({sizes[-1]})" in said
+
+
+def test_a_lone_row_of_the_second_class_is_refused_by_name():
+    with pytest.raises(InputError, match="'b' needs more rows"):
+        run_study(labelled(*blobs([20, 1])))
+
+
+def test_a_class_on_one_side_of_a_fixed_split_is_reported():
+    X, labels = blobs([20, 20, 20, 20])
+    is_test = (labels == "a") | (labels != "d") & (np.arange(80) % 2 == 0)
+    metrics, said = judged(labelled(X, labels, is_test=is_test))
+    recall = metrics["models"]["knn"]["recall"]
+    assert recall["a"] == 0 and recall["b"] > 0.5 and recall["d"] is None
+    assert "'a' (recall 0%)" in said and "'d' (none)" in said
