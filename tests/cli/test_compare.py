@@ -69,4 +69,6 @@ def test_the_pipeline_gives_the_same_metrics_from_several_jobs(tmp_path):
     saved = store.source("reports/metrics/dataset_clinic.json").read_text()
     assert saved == compare(store.source(path), "--json").stdout
     (chapter,) = chapters(store, load_params(store.source("params.yaml")))
-    assert chapter.findings[0].removeprefix("Which classifier? ") in compare(store.source(path)).stdout
+    assert (
+        chapter.findings[0].removeprefix("Which classifier? ") in compare(store.source(path)).stdout
+    )

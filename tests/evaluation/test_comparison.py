@@ -28,7 +28,9 @@ def test_one_split_gives_mcnemars_test_and_the_binomial_error():
     pairs = np.repeat([[1, 1], [1, 0], [0, 1], [0, 0]], [60, 20, 8, 12], axis=0).astype(bool)
     judge = Judge(np.arange(100) % 2, np.arange(100), balanced=False)
     chi_squared = (20 - 8) ** 2 / (20 + 8)
-    assert judge.p_values(pairs[:, :1], pairs[:, 1:]) == pytest.approx(stats.chi2.sf(chi_squared, 1))
+    assert judge.p_values(pairs[:, :1], pairs[:, 1:]) == pytest.approx(
+        stats.chi2.sf(chi_squared, 1)
+    )
     assert judge.standard_errors(pairs)[0] == pytest.approx(np.sqrt(0.8 * 0.2 / 100))
 
 

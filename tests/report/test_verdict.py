@@ -1,11 +1,15 @@
 """Tables whose right verdict is known, from their rows to the sentences."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from made_tables import blobs, labelled, run_study
 
 from knnlab.errors import InputError
 from knnlab.report.cautions import cautions
+from knnlab.report.chapters.datasets import scores_table
 from knnlab.report.verdict import verdict
 
 
@@ -103,4 +107,27 @@ def test_a_class_on_one_side_of_a_fixed_split_is_reported():
     metrics, said = judged(labelled(X, labels, is_test=is_test))
     recall = metrics["models"]["knn"]["recall"]
     assert recall["a"] == 0 and recall["b"] > 0.5 and recall["d"] is None
-    assert "'a' (recall 0%)" in said and "'d' (none)" in said
+    assert "No training row had class 'a'" in said and "'d' (none)" in said
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=25)
+@given(st.integers(4, 24), st.sampled_from([None, "groups", "is_test"]), st.integers(0, 10**6))
+def test_any_scrap_of_a_table_gets_a_verdict_or_a_plain_refusal(rows, role, seed):
+    rng = np.random.default_rng(seed)
+    kinds = {
+        "number": pd.Series(rng.choice([0, 0, 1, 2.5, np.nan], rows)),
+        "flag": pd.Series(np.arange(rows) == 0, dtype=float),
+        "word": pd.Series(rng.choice(["x", "y", "z", None], rows), dtype="str"),
+    }
+    features = pd.DataFrame(kinds).sample(rng.integers(1, 4), axis="columns", random_state=rng)
+    labels = [0, 1, *rng.integers(rng.integers(2, 5), size=rows - 2)]
+    roles = {"groups": rng.integers(5, size=rows), "is_test": rng.permutation(rows) % 4 == 0}
+    try:
+        metrics, said = judged(
+            labelled(features, labels, **({role: roles[role]} if role else {})), splits=3
+        )
+    except InputError as error:
+        assert "needs more" in str(error) or "one group" in str(error)
+    else:
+        assert "nan" not in f"{said} {scores_table(metrics).cells}"

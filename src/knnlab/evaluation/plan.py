@@ -47,6 +47,8 @@ def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, se
     (5, [2, 2, 2, 2, 2, 2, 2])
     """
     units = len(labels) if groups is None else len(np.unique(groups))
+    if units < 2:
+        raise InputError("all rows are in one group, so none can be tested; name another column")
     folds = min(units, max(_FOLDS, -(-len(labels) // _MOST_TEST_ROWS)))
     splits: list[Split] = []
     for repeat in range(-(-count // folds)):

@@ -7,10 +7,11 @@ from knnlab.tables.wording import MODELS, joined
 _MOST_NAMED = 5
 _POOR_RECALL = 0.5
 _LARGE_DROP = 0.05
+_MANY_TIES = 0.05
 
 
 def cautions(metrics: Metrics) -> list[str]:
-    checks = (_repeats, _imbalance, _missed_classes, _small_classes, _one_split)
+    checks = (_repeats, _imbalance, _missed_classes, _small_classes, _untrained, _ties, _one_split)
     return [text for check in checks if (text := check(metrics))]
 
 
@@ -62,6 +63,23 @@ def _small_classes(metrics: Metrics) -> str | None:
     if not named:
         return None
     return f"Too few rows were tested to score class {joined(named, most=_MOST_NAMED)} reliably."
+
+
+def _untrained(metrics: Metrics) -> str | None:
+    named = [repr(label) for label in metrics["protocol"]["absent_from_training"]]
+    if not named:
+        return None
+    return f"No training row had class {joined(named, 'or', _MOST_NAMED)} when it was tested."
+
+
+def _ties(metrics: Metrics) -> str | None:
+    share = metrics["k"]["tied_votes"] / metrics["protocol"]["answers"]
+    if share < _MANY_TIES or "knn" not in metrics["verdict"]["beat_chance"]:
+        return None
+    return (
+        f"A tied vote decided {share:.0%} of k-NN's answers. Ties go to the label that sorts "
+        "first, so renaming the classes could change the best k."
+    )
 
 
 def _one_split(metrics: Metrics) -> str | None:

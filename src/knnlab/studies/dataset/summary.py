@@ -19,7 +19,7 @@ _FEW_TESTED = 10
 
 def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, Metrics]:
     """`evaluated` is what `gather` makes of every split."""
-    table, rows, plan = problem.table, problem.rows, problem.plan
+    table, rows = problem.table, problem.rows
     results, choices = Results.of(evaluated["answers"], problem), evaluated["choices"]
     comparisons, verdict = rank_models(results)
     sweep, best_k = _sweep(evaluated["sweep"], choices)
@@ -43,7 +43,6 @@ def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, M
         tables["curves"], areas = curves(results, list(rows.classes).index(positive))
         tables["scores"] = tables["scores"].merge(areas, how="left")
 
-    tested = np.bincount(rows.labels[results.answers["row"].unique()], minlength=len(rows.classes))
     return tables, {
         "dataset": name,
         "rows": len(rows.labels),
@@ -53,22 +52,29 @@ def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, M
         "categorical": table.categorical,
         "dropped": dict(sorted(table.dropped.items())),
         "missing_cells": np.isnan(rows.cells).sum(),
-        "protocol": {
-            "criterion": "balanced_accuracy" if rows.is_imbalanced else "accuracy",
-            "splits": len(plan.splits),
-            "folds": plan.folds,
-            "groups": None if table.groups is None else table.groups.nunique(),
-            "rows_tested": tested.sum(),
-            "answers": len(results.answers),
-            "barely_tested": dict(
-                zip(rows.classes[tested < _FEW_TESTED], tested[tested < _FEW_TESTED], strict=True)
-            ),
-        },
+        "protocol": _protocol(problem, results.answers["row"]),
         "verdict": verdict,
         "k": best_k,
         "models": _models(tables),
         "repeats": repeats,
         "curse": curse,
+    }
+
+
+def _protocol(problem: Problem, answered: pd.Series) -> Metrics:
+    rows, plan, classes = problem.rows, problem.plan, len(problem.rows.classes)
+    tested = np.bincount(rows.labels[answered.unique()], minlength=classes)
+    trained = [np.bincount(rows.labels[train], minlength=classes) for train, _ in plan.splits]
+    is_few = tested < _FEW_TESTED
+    return {
+        "criterion": "balanced_accuracy" if rows.is_imbalanced else "accuracy",
+        "splits": len(plan.splits),
+        "folds": plan.folds,
+        "groups": None if rows.groups is None else rows.groups.max() + 1,
+        "rows_tested": tested.sum(),
+        "answers": len(answered),
+        "barely_tested": dict(zip(rows.classes[is_few], tested[is_few], strict=True)),
+        "absent_from_training": rows.classes[np.min(trained, axis=0) == 0],
     }
 
 
