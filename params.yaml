@@ -9,6 +9,7 @@ datasets: {}
 
 lecture:
   splits: 50 # random splits behind each error bar
+  fresh_seeds: 100 # other seeds on which each claim is tried again
 
 curse: # the slice that noise columns are added to
   dataset: breast_cancer

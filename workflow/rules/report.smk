@@ -5,6 +5,7 @@ rule report:
     """Metrics, tables and figures -> reports/index.html"""
     input:
         rules.lecture.input,
+        rules.claims.input,
         rules.sections.input,
         rules.curse.input,
         rules.multiscale.input,

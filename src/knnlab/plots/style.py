@@ -48,6 +48,7 @@ def use_style() -> None:
             "figure.titlesize": 18,
             "figure.titleweight": "bold",
             "axes.titlesize": 15,
+            "axes.titley": 1.0,  # finding a place for it would take a tenth of the drawing time
             "axes.labelsize": 15,
             "legend.fontsize": 13,
             "legend.frameon": False,

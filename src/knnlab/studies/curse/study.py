@@ -14,11 +14,10 @@ from knnlab.studies.curse.ball import ball_tables
 from knnlab.studies.curse.rescues import RESCUES
 from knnlab.studies.curse.words import word_scores
 from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.preflight import select_columns
+from knnlab.tables.preflight import FEWEST_FOR_THE_CURSE, select_columns
 from knnlab.tables.store import Metrics, Tables
 
 MOST_ROWS = 1000
-_FEWEST_OF_A_CLASS = 4
 _COPIES = (0, 1, 3, 10, 30, 100)
 _SIGNIFICANT = 0.05
 
@@ -59,10 +58,10 @@ def _slice(
     classes, labels, sizes = np.unique(
         table.labels.iloc[rows], return_inverse=True, return_counts=True
     )
-    if sizes.min() < _FEWEST_OF_A_CLASS:
+    if sizes.min() < FEWEST_FOR_THE_CURSE:
         raise InputError(
             f"class {classes[sizes.argmin()]!r} has {sizes.min()} of the {len(rows):,} rows used, "
-            f"and {_FEWEST_OF_A_CLASS} are needed; choose another dataset"
+            f"and {FEWEST_FOR_THE_CURSE} are needed; choose another dataset"
         )
     features = table.features[select_columns(list(table.features), settings.columns)].iloc[rows]
     groups = None if table.groups is None else table.groups.to_numpy()[rows]
