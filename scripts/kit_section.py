@@ -8,7 +8,7 @@ from knnlab.tracking.step import Step
 def main(step: Step, name: str) -> None:
     if not find_spec("otter"):
         raise InputError(
-            "the kit needs otter-grader; build it with `./run snakemake --cores 4 kit`, "
+            "the kit needs otter-grader, which is not installed; start Snakemake through ./run, "
             "or `pip install otter-grader`"
         )
     from knnlab.kit.section import section_kit

@@ -1,4 +1,4 @@
-"""Each section's activity, worked through on its own slice of a dataset."""
+# Each section's activity, worked through on its own slice of a dataset.
 
 
 rule sections:

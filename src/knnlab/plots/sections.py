@@ -28,8 +28,11 @@ def section_drawings(tables: Tables, metrics: Metrics) -> list[Drawing]:
 
 def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
     raw, scaled = metrics["accuracy_raw"], metrics["accuracy_scaled"]
-    change = f"leaves {FIRST_K}-NN at" if raw == scaled else f"takes {FIRST_K}-NN from {raw:.1%} to"
-    figure, axes = new_figure(f"Standardising {change} {scaled:.1%}")
+    before, after = f"{raw:.1%}", f"{scaled:.1%}"
+    change = (
+        f"leaves {FIRST_K}-NN at" if before == after else f"takes {FIRST_K}-NN from {before} to"
+    )
+    figure, axes = new_figure(f"Standardising {change} {after}")
     largest = columns.nlargest(_MOST_BARS, "share_of_raw_distance")
     shares, places = largest["share_of_raw_distance"], range(len(largest))
     for shift, column, colour, label in [

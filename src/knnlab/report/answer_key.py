@@ -25,7 +25,7 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
     parts: dict[str, list[Block]] = {
         "1 and 2. Split, then scale": [
             figures["scaling"],
-            Paragraph(" ".join([say.split(), *metrics["notes"]])),
+            Paragraph(say.split()),
             _first_accuracies(metrics),
             Bullets([say.scaling(), say.half_a_percent()]),
         ],
@@ -55,7 +55,7 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
         ],
         "6. The curse of dimensionality": [
             figures["noise"],
-            noise_table(tables["noise_on_the_split"]),
+            noise_table(tables["noise_on_the_split"], metrics),
             Bullets([say.noise()]),
         ],
         "Knowledge checks": [
@@ -73,7 +73,7 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
         f"Answer key for section {name}",
         f"Dataset {section.dataset}, {metrics['columns']:,} features, seed "
         f"{section.seed}. Positive (1) is {metrics['positive']}; negative (0) is "
-        f"{metrics['negative']}.",
+        f"{metrics['negative']}. {' '.join(metrics['notes'])}",
         [Chapter(title, blocks) for title, blocks in parts.items()],
         layout="handout",
     )

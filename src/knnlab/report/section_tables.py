@@ -26,14 +26,16 @@ def models_table(models: pd.DataFrame) -> Table:
     return Table("On the test rows", rows, {name.title(): ".4f" for name in _SCORES})
 
 
-def noise_table(noise: pd.DataFrame) -> Table:
+def noise_table(noise: pd.DataFrame, metrics: Metrics) -> Table:
     measures = {
         "knn": f"{FIRST_K}-NN",
         "naive_bayes": "Naive Bayes",
         "distance_ratio": "Nearest / farthest",
     }
     rows = noise.rename(columns={"noise_columns": "Noise columns", **measures})
-    return Table("On the students' split", rows, dict.fromkeys(measures.values(), ".4f"))
+    used, split = metrics["rows_under_noise"], metrics["split"]
+    sample = f"{used:,} rows of " if used < split["train"]["rows"] + split["test"]["rows"] else ""
+    return Table(f"On {sample}the students' split", rows, dict.fromkeys(measures.values(), ".4f"))
 
 
 def working_table(working: pd.DataFrame) -> Table:

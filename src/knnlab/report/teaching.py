@@ -24,12 +24,12 @@ MISTAKES = {
         "cross-validation on the training rows.",
     ),
     "flipped_in_coding": Mistake(
-        "Positive flipped in step 1",
+        "Positive flipped when coding",
         "The positive class was coded 0, not 1. That swaps the classes in every later step, and "
-        "a stratified split then draws other rows.",
+        "a stratified split can then draw other rows.",
     ),
     "flipped_in_scoring": Mistake(
-        "Positive flipped in step 4",
+        "Positive flipped when scoring",
         "Class 0 was scored as the positive one. Rows of the matrix are the true 0 and 1, so "
         "it reads [[TN, FP], [FN, TP]].",
     ),

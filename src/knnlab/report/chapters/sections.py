@@ -34,7 +34,7 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
             models_table(tables["models"]),
             figures["by_hand"],
             figures["noise"],
-            noise_table(tables["noise_on_the_split"]),
+            noise_table(tables["noise_on_the_split"], metrics),
             mistakes_table(metrics),
         ],
         findings=[say.scaling(), say.choice(), say.winners()],

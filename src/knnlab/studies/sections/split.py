@@ -43,9 +43,12 @@ def set_problem(table: LabelledTable, section: SectionSettings, flipped: bool = 
     fold_rows = min(len(fit) for fit, _ in folds)
     check_max_k(section.max_k, fold_rows)
     # A column with no value in any training row has no mean.
-    filled = table.features.fillna(table.features.iloc[train].mean().fillna(0))
+    means = table.features.iloc[train].mean().fillna(0)
+    X = np.where(table.features.isna(), means, table.features)
+    if not flipped and not np.ptp(X[train], axis=0).any():
+        raise InputError("no chosen column varies over the training rows; choose other columns")
     max_k = section.max_k or min(DEFAULT_MAX_K, fold_rows)
-    return Problem(filled.to_numpy(), y, train, test, folds, max_k, section.seed)
+    return Problem(X, y, train, test, folds, max_k, section.seed)
 
 
 def split_is_given(table: LabelledTable) -> bool:

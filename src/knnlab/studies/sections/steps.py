@@ -102,12 +102,13 @@ def under_noise(problem: Problem) -> pd.DataFrame:
         train, test = noisy.X[noisy.train], noisy.X[noisy.test]
         bayes = GaussianNB().fit(train, noisy.y[noisy.train])
         distances = cdist(test, train)
+        nearest, farthest = distances.min(axis=1), distances.max(axis=1)
         measured.append(
             {
                 "noise_columns": count,
                 "knn": first_accuracy(noisy, noisy.X),
                 "naive_bayes": bayes.score(test, noisy.y[noisy.test]),
-                "distance_ratio": np.mean(distances.min(axis=1) / distances.max(axis=1)),
+                "distance_ratio": np.mean(nearest / np.where(farthest > 0, farthest, 1)),
             }
         )
     return pd.DataFrame(measured)

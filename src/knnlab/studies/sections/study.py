@@ -81,6 +81,7 @@ def _about_the_slice(table: LabelledTable, problem: Problem) -> Metrics:
             },
         },
         "max_k": problem.max_k,
+        "rows_under_noise": sum(map(len, rows_under_noise(problem))),
         "notes": table.notes,
     }
 

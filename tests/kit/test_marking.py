@@ -1,0 +1,171 @@
+"""The solution is plain scikit-learn, so each pass here also checks the pipeline's values."""
+
+import os
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from section_kits import kit, marks_lost, otter_score, rewritten, run_cells, section
+from sklearn.neighbors import KNeighborsClassifier
+
+from knnlab.kit.questions import STEPS
+from knnlab.report.teaching import MISTAKES
+
+pytest.importorskip("otter")
+
+QUESTIONS = [question for questions in STEPS.values() for question in questions]
+FULL_MARKS = 20
+OTTER_FOR_EVERY_CASE = bool(os.environ.get("KNNLAB_OTTER_ALL"))
+
+TEST_ROWS_AS_A_FOLD = "[(np.arange(len(y_train)), np.arange(len(y_train), len(y)))]"
+MISTAKEN_CODE = {
+    "no_scaling": {"StandardScaler()": "StandardScaler(with_mean=False, with_std=False)"},
+    "scaler_on_all_rows": {"Scaler().fit(X_train)": "Scaler().fit(pd.concat([X_train, X_test]))"},
+    "k_chosen_on_test": {
+        "X_train_scaled, y_train, cv=folds": "np.vstack([X_train_scaled, X_test_scaled]), "
+        f"pd.concat([y_train, y_test]), cv={TEST_ROWS_AS_A_FOLD}"
+    },
+    "flipped_in_coding": {"labels == POSITIVE": "labels != POSITIVE"},
+    "flipped_in_scoring": {"(y_test, predicted": "(1 - y_test, 1 - predicted"},
+}
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    runs = {}
+
+    def variables(name):
+        if name not in runs:
+            runs[name] = run(name, tmp_path_factory.mktemp(name), {})
+        return dict(runs[name])
+
+    return variables
+
+
+def run(name, folder, changes):
+    notebook = rewritten(kit(name)["staff/solution.ipynb"], changes)
+    return run_cells(notebook, kit(name)["staff/data.csv"], folder)
+
+
+def lost(name, variables):
+    return marks_lost(variables, kit(name)["staff/autograder.zip"])
+
+
+def differs(first, second):
+    if isinstance(first, str):
+        return first != second
+    return not np.allclose(first, second, rtol=0, atol=5e-4, equal_nan=True)
+
+
+@pytest.mark.parametrize("name", ["A1", "B1", "own", "grouped", "fixed", "tied"])
+def test_the_solution_is_right(name, solved):
+    assert lost(name, solved(name)) == {}
+
+
+@pytest.mark.parametrize("name", ["A1", "B1", "own"])
+def test_otter_gives_the_solution_full_marks(name, tmp_path):
+    files = kit(name)
+    score = otter_score(files["staff/solution.ipynb"], files["staff/autograder.zip"], tmp_path)
+    assert score == (FULL_MARKS, FULL_MARKS)
+
+
+@pytest.mark.parametrize("name", ["A1", "B1", "own"])
+def test_the_blank_notebook_runs_and_earns_nothing(name, tmp_path):
+    files = kit(name)
+    blank = files["student/activity.ipynb"]
+    assert len(lost(name, run_cells(blank, files["student/data.csv"], tmp_path))) == len(QUESTIONS)
+    if name == "own" or OTTER_FOR_EVERY_CASE:
+        assert otter_score(blank, files["staff/autograder.zip"], tmp_path) == (0, FULL_MARKS)
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.parametrize("name", ["A1", "B1", "own"])
+def test_a_mistake_loses_the_points_of_the_numbers_that_it_changes(name, mistake, solved, tmp_path):
+    right, wrong = solved(name), run(name, tmp_path, MISTAKEN_CODE[mistake])
+    changed = [
+        question
+        for question in QUESTIONS
+        if any(differs(right[answer], wrong[answer]) for answer in question.answers)
+    ]
+    messages = lost(name, wrong)
+    assert changed and list(messages) == [question.title for question in changed]
+    assert all(MISTAKES[mistake].hint.strip("'") in message for message in messages.values())
+
+    in_the_key = section(name).metrics["mistakes"][mistake]
+    assert (in_the_key["best_k"], in_the_key["best_metric"]) == (
+        wrong["best_k"],
+        wrong["best_metric"],
+    )
+    assert in_the_key["accuracy_scaled"] == pytest.approx(wrong["accuracy_scaled"], abs=1e-6)
+
+    if (name, mistake) == ("A1", "scaler_on_all_rows") or OTTER_FOR_EVERY_CASE:
+        notebook = rewritten(kit(name)["staff/solution.ipynb"], MISTAKEN_CODE[mistake])
+        score, _ = otter_score(notebook, kit(name)["staff/autograder.zip"], tmp_path)
+        assert score == FULL_MARKS - sum(question.points for question in changed)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_way_of_breaking_distance_ties_is_right(seed, solved, tmp_path):
+    shuffling = (
+        "from sklearn.neighbors import KNeighborsClassifier as Plain\n"
+        "class KNeighborsClassifier(Plain):\n"
+        "    def fit(self, X, y):\n"
+        f"        order = np.random.default_rng({seed}).permutation(len(y))\n"
+        "        return super().fit(np.asarray(X)[order], np.asarray(y)[order])\n"
+        "    def predict(self, X):\n"
+        "        return super().predict(np.asarray(X))"
+    )
+    changes = {f"from sklearn.neighbors import {KNeighborsClassifier.__name__}": shuffling}
+    shuffled = run("tied", tmp_path, changes)
+    numbers = ["accuracy_raw", "accuracy_scaled", "best_cv_accuracy", "scores_knn"]
+    assert any(differs(shuffled[answer], solved("tied")[answer]) for answer in numbers)
+    assert lost("tied", shuffled) == {}
+
+
+def test_scaling_inside_each_fold_is_right_too(tmp_path):
+    changes = {
+        "KNeighborsClassifier(k, metric=metric), X_train_scaled": "make_pipeline(StandardScaler(), "
+        "KNeighborsClassifier(k, metric=metric)), X_train",
+        "import numpy as np\n": "import numpy as np; from sklearn.pipeline import make_pipeline\n",
+    }
+    variables = run("A1", tmp_path, changes)
+    assert variables["best_k"] == 24
+    assert lost("A1", variables) == {}
+
+
+def test_right_answers_may_take_other_forms(solved):
+    given = solved("A1")
+    train, test = given["X_train"], given["X_test"]
+    given |= {
+        "y": given["y"].astype(bool).tolist(),
+        "X_train_scaled": (train - train.mean()) / train.std(),
+        "X_test_scaled": (test - train.mean()) / train.std(),
+        "accuracy_raw": round(given["accuracy_raw"], 3),
+        "best_k": np.int64(20),
+        "best_metric": "Euclidean",
+        "confusion_knn": given["confusion_knn"].tolist(),
+        "scores_knn": tuple(given["scores_knn"]),
+        "products_smoothed": [float(f"{value:.3g}") for value in given["products_smoothed"]],
+        "products_unsmoothed": [Fraction(value) for value in given["products_unsmoothed"]],
+    }
+    assert lost("A1", given) == {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "value", "title", "words"),
+    [
+        ("accuracy_raw", 154 / 171, "raw accuracy", "Fit on the training rows"),
+        ("accuracy_raw", 100 * 153 / 171, "raw accuracy", "from 0 to 1"),
+        ("accuracy_raw", float("nan"), "raw accuracy", "Fit on the training rows"),
+        ("accuracy_raw", "high", "raw accuracy", "only numbers"),
+        ("best_k", 21, "k and distance", "over `folds`"),
+        ("best_metric", "cosine", "k and distance", "over `folds`"),
+        ("confusion_tree", [99, 8, 5, 59], "confusion of the tree", "shape (2, 2)"),
+        ("confusion_knn", [[107, 0], [8, 56]], "confusion of k-NN", "The order is"),
+        ("products_unsmoothed", [0, 0], "unsmoothed products", "Multiply the prior"),
+    ],
+)
+def test_one_wrong_answer_costs_only_its_own_points(answer, value, title, words, solved):
+    messages = lost("A1", solved("A1") | {answer: value})
+    assert list(messages) == [title]
+    assert words in messages[title]
