@@ -2,9 +2,9 @@
 
 
 rule kit:
-    localrule: True
     input:
         [done(f"kit_section/{section}") for section in settings.sections],
+    localrule: True
 
 
 rule kit_section:

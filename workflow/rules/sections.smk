@@ -2,9 +2,9 @@
 
 
 rule sections:
-    localrule: True
     input:
         [done(f"draw_section/{section}") for section in settings.sections],
+    localrule: True
 
 
 rule slice_section:
