@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
@@ -110,7 +111,8 @@ def follow_models(
                 for name, model in models.items():
                     yield split, added, name, (model(trial) == labels[test]).mean()
 
-    return pd.DataFrame(scores(), columns=["split", "added", "model", "accuracy"])
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return pd.DataFrame(scores(), columns=["split", "added", "model", "accuracy"])
 
 
 def standard_error(scores: np.ndarray | pd.Series) -> float:
