@@ -1,5 +1,8 @@
 """How to read one of the user's tables."""
 
+import re
+import unicodedata
+from pathlib import Path
 from typing import Literal
 
 from knnlab.params.base import Settings, Text
@@ -17,3 +20,20 @@ class TableSettings(Settings):
     sheet: Text | None = None  # unset: the one sheet that has the target
     decimal: Literal[".", ","] | None = None  # unset: as the file's numbers show
     encoding: Text | None = None  # unset: UTF-8, UTF-16 or Windows-1252
+
+
+def dataset_name(file: Path) -> str:
+    """A name for the table in a file, fit to name other files.
+
+    >>> dataset_name(Path("Clinic visits (v1.2).csv.gz"))
+    'Clinic_visits_v1_2'
+    """
+    stem = file.name.removesuffix(table_suffix(file))
+    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", stem))
+    return words.strip("_-")[:60] or "table"
+
+
+def table_suffix(file: Path) -> str:
+    """The end of the file's name that tells its format, such as `.csv.gz`."""
+    suffix = re.search(r"\.[a-z]+(\.gz)?$", file.name, re.IGNORECASE)
+    return suffix[0] if suffix else ""

@@ -11,6 +11,7 @@ def column_summary(table: LabelledTable) -> pd.DataFrame:
     features = table.features
     missing = features.isna().sum()
     numbers = features[table.numeric]
+    rows: list[tuple[str, str, int | None, str]]
     rows = [(table.labels.name, "class", 0, counted(len(table.class_counts), "label"))]
     if table.groups is not None:
         rows.append((table.groups.name, "group", 0, counted(table.groups.nunique(), "group")))

@@ -19,7 +19,7 @@ def read_arff(text: bytes) -> Grid:
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line[:1] not in "%")
     names: list[str] = []
     omitted: list[str] = []  # what a sparse row means by leaving each column out
-    nominal = set()
+    nominal: set[int] = set()
     for number, line in lines:
         if line.lower().startswith("@data"):
             records = chain([(number, names)], _records(lines, omitted))

@@ -19,7 +19,10 @@ from knnlab.tables.parsing.grid import Grid
 
 _BLOCK_BYTES = 1 << 22
 _ARFF = re.compile(rb"(\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
-_NOT_A_TABLE = "this is not a CSV, TSV, Excel, Parquet or ARFF table; save it as one of those"
+_NOT_A_TABLE = (
+    "this is not a CSV, TSV, Excel, Parquet or ARFF table; save it as one of those, or name its "
+    "encoding with --encoding"
+)
 
 
 def open_grid(path: Path, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Grid:

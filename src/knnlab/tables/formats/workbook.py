@@ -56,14 +56,14 @@ def _check_declared_size(path: Path) -> None:
 def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.CalamineSheet:
     for name in book.sheet_names:
         if name_key(name) == name_key(wanted):
-            return book.get_sheet_by_name(name)
+            return book.get_sheet_by_name(name, load_merged_cells=True)
     raise InputError(f"no sheet {wanted!r}; {suggest(wanted, book.sheet_names)}")
 
 
 def _sheet_with(book: calamine.CalamineWorkbook, wanted: Collection[str]) -> calamine.CalamineSheet:
     """The one visible sheet whose header has a wanted name, or else the largest."""
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=True)
         for about in book.sheets_metadata
         if about.visible == calamine.SheetVisibleEnum.Visible
         and about.typ == calamine.SheetTypeEnum.WorkSheet
@@ -97,7 +97,8 @@ def _records(sheet: calamine.CalamineSheet) -> Iterator[Record]:
                 merged_down.setdefault(row, []).append(left)
     margin = [""] * sheet.start[1]
     above: list[str] = []
-    for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    for row, values in enumerate(rows):
         cells = [*margin, *map(_as_text, values)]
         for column in merged_down.get(row, ()):
             cells[column : column + 1] = above[column : column + 1]

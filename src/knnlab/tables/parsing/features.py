@@ -56,7 +56,7 @@ class Features:
             self._note("Read as the same", f"{quoted(spelling)} as {quoted(category)} in {name!r}")
 
     def _add_numbers(self, column: Column, values: np.ndarray) -> None:
-        if self._drops(column, screening.unfit_numbers(column.name, values, self.labels)):
+        if self._drops(column, screening.unfit_numbers(column, values, self.labels)):
             return
         self.numbers[column.name] = values
         if (gaps := column.kinds == GAP).any():

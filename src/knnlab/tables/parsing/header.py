@@ -17,7 +17,8 @@ def header_candidates(grid: Grid, wanted: Collection[str]) -> Iterator[tuple[int
     keys = set(map(name_key, wanted))
     filled = _filled(grid)
     usual = np.median(filled[filled > 0][-LINES_ABOVE_DATA // 2 :]) if filled.any() else 0
-    for row in np.flatnonzero(filled[:LINES_ABOVE_DATA] >= max(usual / 2, min(usual, 2), 1)):
+    is_wide = filled[:LINES_ABOVE_DATA] >= max(usual / 2, min(usual, 2), 1)
+    for row in np.flatnonzero(is_wide).tolist():
         if not keys.isdisjoint(map(name_key, set(grid.texts(row)))):
             yield row, filled[row] > filled[:row].max(initial=0)
 
@@ -34,9 +35,8 @@ def find_header(grid: Grid, wanted: Collection[str]) -> int:
     for row, is_first in header_candidates(grid, wanted):
         cells = list(map(name_key, grid.texts(row)))
         column = next(place for place, cell in enumerate(cells) if cell in keys)
-        below = Counter(map(name_key, grid.texts(slice(row + 1, row + LINES_ABOVE_DATA), column)))
-        # A label, given in place of its column's name, comes again and again.
-        if is_first or not below[cells[column]]:
+        # A label, given in place of its column's name, is in that column again and again.
+        if is_first or [*map(name_key, grid.texts(slice(None), column))].count(cells[column]) == 1:
             return row
     row = int(np.argmax(filled >= 0.8 * filled.max()))
     kinds = grid.kinds[row : row + 2]
@@ -46,6 +46,19 @@ def find_header(grid: Grid, wanted: Collection[str]) -> int:
             "add a first row that names the columns"
         )
     return row
+
+
+def joined_header(upper: list[str], lower: list[str]) -> list[str]:
+    """One row of names from two. Under a heading that spans columns, the lower row has the names.
+
+    >>> joined_header(["Size", "", "mass", "class"], ["length", "width", "kg", ""])
+    ['length', 'width', 'mass', 'class']
+    """
+    spanned = [not above and bool(below) for above, below in zip(upper, lower, strict=True)]
+    return [
+        lower[place] if lower[place] and any(spanned[place : place + 2]) else name
+        for place, name in enumerate(upper)
+    ]
 
 
 def distinct_names(header: list[str]) -> list[str]:

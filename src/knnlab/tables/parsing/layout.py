@@ -10,7 +10,7 @@ from knnlab.tables.limits import check_shape
 from knnlab.tables.parsing.cells import EMPTY
 from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.grid import Grid
-from knnlab.tables.parsing.header import distinct_names, find_header
+from knnlab.tables.parsing.header import distinct_names, find_header, joined_header
 from knnlab.tables.parsing.names import Names
 from knnlab.tables.parsing.phrases import rows_named
 from knnlab.tables.parsing.stray_rows import remarks, repeated_headers, subheaders, summaries
@@ -47,9 +47,7 @@ def lay_out(grid: Grid, wanted: Collection[str], target: str | None = None) -> L
     layout.leave_out(remarks(layout.body, named_width), "a note, not data")
     below_header = subheaders(layout.body, label)
     if below_header.any():
-        # Under a heading that spans several columns, the second row has their names.
-        second = layout.body.texts(0)
-        layout.header = [name or other for name, other in zip(layout.header, second, strict=True)]
+        layout.header = joined_header(layout.header, layout.body.texts(0))
     layout.leave_out(below_header, "units, or more of the header")
     layout.leave_out(summaries(layout.body, label), "a total or summary of other rows")
     if not len(layout.body.rows):

@@ -67,17 +67,20 @@ def unfit_categories(categories: Categories, labels: np.ndarray) -> str | None:
     return None
 
 
-def unfit_numbers(name: str, values: np.ndarray, labels: np.ndarray) -> str | None:
+def unfit_numbers(column: Column, values: np.ndarray, labels: np.ndarray) -> str | None:
     filled = ~np.isnan(values)
     known, classes = values[filled], labels[filled]
     distinct = np.unique(known)
+    # Too many digits for a float are too many for a measurement.
+    if len(known) and distinct[0] > 2**53 and column.spellings.texts[-1].isdigit():
+        return _IDENTIFIER
     if len(distinct) < 2:
         return _without_variety(len(distinct), filled)
     if _restates(len(distinct), labels, filled) and _decides_class(known, classes):
         return _RESTATES
     if (distinct != np.rint(distinct)).any():
         return None
-    words = _words(name)
+    words = _words(column.name)
     if _FOLD_NAME.fullmatch(words) and len(distinct) <= 10 and distinct[-1] <= 10:
         return "the folds of an earlier split"
     if _DATE_NAME.fullmatch(words) and distinct[0] > 10_000:
@@ -144,7 +147,7 @@ def _counts_rows(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -
     if ties <= expected_ties / 4 and expected_ties - ties > 3.5 * np.sqrt(expected_ties):
         return True
     sorted_by_class = (~same_class).sum() == len(np.unique(labels)) - 1
-    return len(values) >= 20 and sorted_by_class and (steps > 0).all()
+    return len(values) >= 20 and sorted_by_class and bool((steps > 0).all())
 
 
 def _numbers_subjects(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -> bool:

@@ -88,7 +88,7 @@ def summaries(body: Grid, label: int | None) -> np.ndarray:
     # A sample of the columns settles it.
     values = body.vocabulary.values[body.codes[:, np.flatnonzero(numeric)[:20]]]
     start = 0
-    for row in np.flatnonzero(worded):
+    for row in np.flatnonzero(worded).tolist():
         found[row] |= _adds_up(values[row], values[start:row], means=True)
         start = row + 1
     if label is not None:
@@ -113,7 +113,7 @@ def _summary_words(
     hits = is_summary[body.codes]
     # What is not a number is left blank in a summary row, or repeats the word.
     bare = ((body.kinds[:, ~numeric] == EMPTY) | hits[:, ~numeric]).all(axis=1)
-    for column in np.flatnonzero(hits.any(axis=0)):
+    for column in np.flatnonzero(hits.any(axis=0)).tolist():
         rows = np.flatnonzero(hits[:, column])
         texts = body.texts(rows, column)
         counts = Counter(texts)
