@@ -11,12 +11,7 @@ _SLOW_FROM_CELLS = 200_000
 
 def main(step: Step, dataset: str, part: str) -> None:
     """`part`, such as `2-of-5`, is this job's share of the splits."""
-    settings = ComparisonSettings(
-        **{
-            name: step.settings(f"datasets.{dataset}.{name}")
-            for name in ComparisonSettings.model_fields
-        }
-    )
+    settings = step.settings_as(ComparisonSettings, f"datasets.{dataset}")
     problem = Problem.of(read_labelled(step, f"data/datasets/{dataset}"), settings)
     job, jobs = map(int, part.split("-of-"))
     finished = []

@@ -8,12 +8,7 @@ from knnlab.tracking.step import Step
 
 def main(step: Step, dataset: str) -> None:
     key = f"datasets.{dataset}"
-    settings = ComparisonSettings(
-        **{
-            name: step.settings(f"datasets.{dataset}.{name}")
-            for name in ComparisonSettings.model_fields
-        }
-    )
+    settings = step.settings_as(ComparisonSettings, key)
     problem = Problem.of(read_labelled(step, f"data/datasets/{dataset}"), settings)
     parts = job_parts(step.settings(f"{key}.jobs"), step.source(step.settings(f"{key}.path")))
     evaluated = gather(step.read_tables(f"datasets/{dataset}/splits/{part}") for part in parts)

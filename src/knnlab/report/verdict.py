@@ -3,6 +3,8 @@
 from knnlab.tables.store import Metrics
 from knnlab.tables.wording import CONTENDERS, METRICS, MODELS, SCORES, joined, runs
 
+_ENOUGH_SPLITS = 10
+
 
 def verdict(metrics: Metrics) -> dict[str, str]:
     """Each question, and its answer."""
@@ -44,15 +46,17 @@ def _which_classifier(metrics: Metrics) -> str:
             f"Use {MODELS[leader]}, the clear winner: its {criterion} of {best} beats every "
             f"other model's by more than luck explains. Chance is {chance}."
         )
-    rivals = joined([f"{MODELS[model]} ({score_of(metrics, model)})" for model in level])
-    apart = f", but its lead over {rivals} is not significant" if level else ""
-    rest = " It does beat the other models." * (0 < len(level) < len(CONTENDERS) - 1)
+    text = f"No clear winner. The highest {criterion} is {best}, for {MODELS[leader]}"
+    if level:
+        rivals = [f"{MODELS[model]} ({score_of(metrics, model)})" for model in level]
+        text += f", but that is not significantly ahead of {joined(rivals, 'or')}"
+        if 1 < metrics["protocol"]["splits"] < _ENOUGH_SPLITS:
+            text += "; more splits might separate them"
+    beaten = [MODELS[model] for model in CONTENDERS if model not in (leader, *level)]
+    if leader in found["beat_chance"]:
+        return f"{text}. It does beat {joined([*beaten, f'chance ({chance})'])}."
     sure = joined([MODELS[model] for model in found["beat_chance"]])
-    only = "" if leader in found["beat_chance"] else f", and is clearly beaten only by {sure}"
-    return (
-        f"No clear winner. The highest {criterion} is {best}, for {MODELS[leader]}{apart}.{rest} "
-        f"Chance is {chance}{only}."
-    )
+    return f"{text}. Chance ({chance}) is clearly beaten only by {sure}."
 
 
 def _without_repeats(metrics: Metrics) -> str:
@@ -92,8 +96,8 @@ def _is_it_cursed(metrics: Metrics) -> str:
     measures = (
         f"A row's nearest neighbour is {curse['distance_contrast']:.0%} as far as its farthest, "
         f"so distances {'say little' if 'distance_contrast' in signs else 'still mean something'}"
-        f", and {'a few hubs' if 'hubness' in signs else 'no hubs'} dominate the vote "
-        f"(skew {curse['hubness']:.1f})."
+        f", {'but' if len(signs) == 1 else 'and'} {'a few' if 'hubness' in signs else 'no'} hubs "
+        f"dominate the vote (skew {curse['hubness']:.1f})."
     )
     if not helped_by:
         answer = "It shows the signs." if signs else "No."
