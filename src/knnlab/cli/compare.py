@@ -41,10 +41,12 @@ def compare(
     split: read.Split = None,
     sheet: read.Sheet = None,
     decimal: read.Decimal = None,
+    encoding: read.Encoding = None,
 ) -> None:
     """Which classifier and which k suit a table, and is it cursed?"""
     from knnlab.cli.comparing import run_comparison
     from knnlab.params.datasets import ComparisonSettings
+    from knnlab.params.tables import dataset_name
 
     reading = read.table_settings(
         file,
@@ -57,9 +59,10 @@ def compare(
         split=split,
         sheet=sheet,
         decimal=decimal,
+        encoding=encoding,
     )
     settings = ComparisonSettings(seed=seed, splits=splits, scale=scale)
-    run_comparison(name or file.name.partition(".")[0], reading, settings, as_json, report)
+    run_comparison(name or dataset_name(file), reading, settings, as_json, report)
 
 
 @app.command()
@@ -89,6 +92,7 @@ def explain(
     split: read.Split = None,
     sheet: read.Sheet = None,
     decimal: read.Decimal = None,
+    encoding: read.Encoding = None,
 ) -> None:
     """Each model's answer for a row of the table, or for new rows, with its reason."""
     from knnlab.cli.explaining import run_explanation
@@ -104,5 +108,6 @@ def explain(
         split=split,
         sheet=sheet,
         decimal=decimal,
+        encoding=encoding,
     )
     run_explanation(reading, ComparisonSettings(seed=seed, scale=scale), row, new, csv)

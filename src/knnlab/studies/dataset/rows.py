@@ -56,6 +56,15 @@ class Rows:
             groups=groups,
         )
 
+    def check_trainable(self, chosen: np.ndarray) -> None:
+        sizes = np.bincount(self.labels[chosen], minlength=len(self.classes))
+        if np.count_nonzero(sizes) < 2:
+            absent = self.classes[sizes.argmin()]
+            raise InputError(
+                f"with class {absent!r} set aside for testing, there are not two classes left to "
+                f"train on; {absent!r} needs more {'rows' if self.groups is None else 'groups'}"
+            )
+
     @property
     def is_imbalanced(self) -> bool:
         sizes = np.bincount(self.labels)
@@ -85,6 +94,8 @@ class Problem:
         else:
             groups = None if table.groups is None else table.groups.to_numpy(dtype=object)
             plan = fixed_split(table.is_test.to_numpy(), groups)
+        for train, _ in plan.splits:
+            rows.check_trainable(train)
         return cls(table, settings, rows, plan)
 
 
@@ -101,13 +112,8 @@ class Training:
     @classmethod
     def of(cls, rows: Rows, chosen: np.ndarray, settings: ComparisonSettings) -> "Training":
         """The `chosen` rows, with three inner folds or, if they are many, a part of one."""
+        rows.check_trainable(chosen)
         training, rng = rows.take(chosen), np.random.default_rng(settings.seed)
-        if len(training.classes) < 2:
-            absent = np.setdiff1d(rows.classes, training.classes)[0]
-            raise InputError(
-                f"with class {absent!r} set aside for testing, only one class is left to train "
-                f"on; {absent!r} needs more {'rows' if rows.groups is None else 'groups'}"
-            )
         inner = deal_folds(training.labels, training.groups, _INNER_FOLDS, rng)
         if len(chosen) > _ONE_INNER_FOLD_ABOVE:
             fitted, held = inner[0]

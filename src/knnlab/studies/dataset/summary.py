@@ -23,7 +23,7 @@ def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, M
     results, choices = Results.of(evaluated["answers"], problem), evaluated["choices"]
     comparisons, verdict = rank_models(results)
     sweep, best_k = _sweep(evaluated["sweep"], choices)
-    patterns = pd.factorize(pd.Index([row.tobytes() for row in rows.cells + 0.0]))[0]
+    patterns = table.patterns
     fresh_scores, repeats, rests = without_repeats(results, verdict, patterns, problem)
     verdict |= {"rests_on_repeats": rests, "winner": None if rests else verdict["winner"]}
     distinct = rows.take(np.unique(patterns, return_index=True)[1])
