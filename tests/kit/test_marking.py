@@ -6,7 +6,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from section_kits import kit, marks_lost, otter_score, rewritten, run_cells, section
-from sklearn.neighbors import KNeighborsClassifier
 
 from knnlab.kit.questions import STEPS
 from knnlab.report.teaching import MISTAKES
@@ -104,22 +103,23 @@ def test_a_mistake_loses_the_points_of_the_numbers_that_it_changes(name, mistake
         assert score == FULL_MARKS - sum(question.points for question in changed)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_way_of_breaking_distance_ties_is_right(seed, solved, tmp_path):
-    shuffling = (
-        "from sklearn.neighbors import KNeighborsClassifier as Plain\n"
-        "class KNeighborsClassifier(Plain):\n"
-        "    def fit(self, X, y):\n"
-        f"        order = np.random.default_rng({seed}).permutation(len(y))\n"
-        "        return super().fit(np.asarray(X)[order], np.asarray(y)[order])\n"
-        "    def predict(self, X):\n"
-        "        return super().predict(np.asarray(X))"
-    )
-    changes = {f"from sklearn.neighbors import {KNeighborsClassifier.__name__}": shuffling}
-    shuffled = run("tied", tmp_path, changes)
-    numbers = ["accuracy_raw", "accuracy_scaled", "best_cv_accuracy", "scores_knn"]
-    assert any(differs(shuffled[answer], solved("tied")[answer]) for answer in numbers)
-    assert lost("tied", shuffled) == {}
+def test_any_way_of_breaking_distance_ties_is_right(tmp_path):
+    plain = "from sklearn.neighbors import KNeighborsClassifier"
+    accuracies = set()
+    for seed in range(4):
+        shuffling = (
+            f"{plain} as Plain\n"
+            "class KNeighborsClassifier(Plain):\n"
+            "    def fit(self, X, y):\n"
+            f"        order = np.random.default_rng({seed}).permutation(len(y))\n"
+            "        return super().fit(np.asarray(X)[order], np.asarray(y)[order])\n"
+            "    def predict(self, X):\n"
+            "        return super().predict(np.asarray(X))"
+        )
+        shuffled = run("tied", tmp_path, {plain: shuffling})
+        assert lost("tied", shuffled) == {}
+        accuracies.add(shuffled["accuracy_raw"])
+    assert len(accuracies) > 1
 
 
 def test_scaling_inside_each_fold_is_right_too(tmp_path):

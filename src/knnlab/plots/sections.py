@@ -134,7 +134,8 @@ def _noise(table: pd.DataFrame) -> Drawing:
     knn = table[table["model"] == "knn"]
     clean, noisy = knn["accuracy"].iloc[[0, -1]]
     figure, axes = new_figure(
-        f"{knn['added'].iloc[-1]:,} noise columns take {FIRST_K}-NN from {clean:.0%} to {noisy:.0%}"
+        f"On average, {knn['added'].iloc[-1]:,} noise columns take {FIRST_K}-NN "
+        f"from {clean:.0%} to {noisy:.0%}"
     )
     draw_collapse(axes, table)
     return Drawing(

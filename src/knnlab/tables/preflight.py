@@ -4,7 +4,7 @@ The Snakefile imports this, so pandas is loaded only when a user's table has to 
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
@@ -89,20 +89,6 @@ def select_columns(available: Sequence[str], wanted: str | Sequence[str]) -> lis
     return [name for name in available if name in names]
 
 
-def find_label(class_counts: Mapping[str, int], wanted: str) -> str:
-    """The label as the table spells it.
-
-    >>> find_label({"False": 9, "True": 4}, "true")
-    'True'
-    """
-    if wanted in class_counts:
-        return wanted
-    for label in class_counts:
-        if label.casefold() == wanted.casefold():
-            return label
-    raise InputError(f"no label {wanted!r}; {suggest(wanted, class_counts)}")
-
-
 def check_max_k(max_k: int | None, fold_rows: int) -> None:
     if max_k is not None and max_k > fold_rows:
         raise InputError(
@@ -144,7 +130,11 @@ def _check_section(
     section: SectionSettings, outline: Outline, table: "LabelledTable | None"
 ) -> None:
     columns = select_columns(outline.columns, section.columns)
-    positive = find_label(outline.class_counts, section.positive)
+    positive = section.positive
+    if positive not in outline.class_counts:
+        from knnlab.tables.parsing.roles import find_label
+
+        positive = find_label(positive, list(outline.class_counts))
     positives, total = outline.class_counts[positive], sum(outline.class_counts.values())
     _check_both_sides(positive, [total - positives, positives], FEWEST_OF_A_CLASS, "rows")
     rows = min(total, section.max_rows)

@@ -6,7 +6,8 @@ import pandas as pd
 from knnlab.errors import InputError
 from knnlab.params.sections import FEWEST_OF_A_CLASS, SectionSettings
 from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.preflight import find_label, select_columns
+from knnlab.tables.parsing.roles import find_label
+from knnlab.tables.preflight import select_columns
 
 
 def take_slice(table: LabelledTable, section: SectionSettings) -> LabelledTable:
@@ -15,7 +16,7 @@ def take_slice(table: LabelledTable, section: SectionSettings) -> LabelledTable:
     Missing cells stay missing, since only training rows may fill them. `notes` says in words
     whatever sets the slice apart from the table.
     """
-    positive = find_label(table.class_counts, section.positive)
+    positive = find_label(section.positive, list(table.class_counts))
     rows = _sample_rows(table, positive, section)
 
     def sampled(column: pd.Series | None) -> pd.Series | None:

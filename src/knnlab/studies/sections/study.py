@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupShuffleSplit
 
 from knnlab.evaluation.choice import choose_among
-from knnlab.params.sections import NOISE_COLUMNS, TEST_SHARE, SectionSettings
+from knnlab.params.sections import NOISE_COLUMNS, SectionSettings
 from knnlab.studies.noise import draw_splits, follow_models, summarise
 from knnlab.studies.sections.by_hand import work_by_hand
 from knnlab.studies.sections.mistakes import (
@@ -144,11 +143,9 @@ def _noise_over_splits(table: LabelledTable, problem: Problem) -> pd.DataFrame:
     """Step 6 again over fresh splits, to show which of the students' numbers are luck."""
     if table.is_test is not None:
         splits = [(problem.train, problem.test)] * NOISE_SPLITS
-    elif table.groups is not None:
-        splitter = GroupShuffleSplit(NOISE_SPLITS, test_size=TEST_SHARE, random_state=problem.seed)
-        splits = list(splitter.split(problem.y, groups=pd.factorize(table.groups)[0]))
     else:
-        splits = draw_splits(problem.y, NOISE_SPLITS, problem.seed)
+        groups = None if table.groups is None else table.groups.to_numpy()
+        splits = draw_splits(problem.y, NOISE_SPLITS, problem.seed, groups)
     kept = np.concatenate(rows_under_noise(problem))
     thinned = [
         (np.flatnonzero(np.isin(kept, train)), np.flatnonzero(np.isin(kept, test)))
