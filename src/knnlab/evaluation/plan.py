@@ -28,12 +28,12 @@ class Plan:
 def default_split_count(rows: int, columns: int) -> int:
     """Small tables need more splits to tell models apart, and can afford them.
 
-    >>> default_split_count(344, 6), default_split_count(4601, 57), default_split_count(200, 20_000)
+    >>> default_split_count(344, 6), default_split_count(4601, 57), default_split_count(20_000, 16)
     (15, 10, 5)
     """
     if rows <= 1_000 and rows * columns <= 100_000:
         return 15
-    return 10 if rows <= 5_000 and rows * columns <= 1_000_000 else 5
+    return 10 if rows <= 5_000 and rows * columns <= 5_000_000 else 5
 
 
 def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:

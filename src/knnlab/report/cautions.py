@@ -8,11 +8,28 @@ _MOST_NAMED = 5
 _POOR_RECALL = 0.5
 _LARGE_DROP = 0.05
 _MANY_TIES = 0.05
+_FEWEST_SPLITS = 5
 
 
 def cautions(metrics: Metrics) -> list[str]:
-    checks = (_repeats, _imbalance, _missed_classes, _small_classes, _untrained, _ties, _one_split)
+    checks = (
+        _few_splits,
+        _repeats,
+        _imbalance,
+        _missed_classes,
+        _small_classes,
+        _untrained,
+        _ties,
+        _one_split,
+    )
     return [text for check in checks if (text := check(metrics))]
+
+
+def _few_splits(metrics: Metrics) -> str | None:
+    plan = metrics["protocol"]
+    if plan["folds"] is None or plan["splits"] >= _FEWEST_SPLITS:
+        return None
+    return f"With only {plan['splits']} splits, even a large lead may not count as significant."
 
 
 def _repeats(metrics: Metrics) -> str | None:

@@ -8,6 +8,7 @@ import pandas as pd
 from knnlab.classifiers.blend import Blend, fit_blend, largest_k
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.neighbors.rule import Neighbors
+from knnlab.neighbors.sharing import without_self
 from knnlab.neighbors.votes import vote
 from knnlab.studies.dataset.rows import Training, thinned
 from knnlab.tables.wording import METRICS
@@ -15,6 +16,8 @@ from knnlab.tables.wording import METRICS
 MOST_K = 25
 
 _MOST_LEFT_OUT = 5_000
+_MOST_LEFT_OUT_IF_LARGE = 2_000
+_LARGE_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -91,9 +94,8 @@ def _held_out_neighbours(
         ]
         return training.inner_held, np.concatenate(found)
     k = min(k, len(points) - 1)
-    if len(points) <= _MOST_LEFT_OUT:
+    most = _MOST_LEFT_OUT if points.size <= _LARGE_CELLS else _MOST_LEFT_OUT_IF_LARGE
+    if len(points) <= most:
         return np.arange(len(points)), space.nearest(points, None, k, metric).indices
-    held = thinned(training.rows.labels, _MOST_LEFT_OUT, np.random.default_rng(training.seed))
-    with_self = space.nearest(points, points[held], k + 1, metric).indices
-    others_first = np.argsort(with_self == held[:, None], axis=1, kind="stable")
-    return held, np.take_along_axis(with_self, others_first[:, :k], axis=1)
+    held = thinned(training.rows.labels, most, np.random.default_rng(training.seed))
+    return held, without_self(space.nearest(points, points[held], k + 1, metric).indices, held)
