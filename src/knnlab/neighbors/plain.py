@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from knnlab.neighbors.rule import MANHATTAN
+from knnlab.neighbors.rule import MANHATTAN, distance
+from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import SKETCH_EDGE, Space
 from knnlab.neighbors.threads import Progress, blocks, run_all
@@ -25,6 +26,33 @@ def uses_tree(rows: int, columns: int) -> bool:
     return columns <= 10 and rows >= 1500 * 2 ** (columns / 3)
 
 
+def moments_without(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of the rows, the `moments` of all the others: both (len(rows), columns)."""
+    each = np.array([moments(X, np.delete(np.arange(len(X)), row)) for row in rows])
+    return each[:, 0], each[:, 1]
+
+
+def distances(
+    space: Space,
+    queries: np.ndarray,
+    asking: np.ndarray,
+    found: np.ndarray,
+    own: Scaling | None = None,
+) -> np.ndarray:
+    """The rule's distance from each of `queries[asking]` to its line of table rows in `found`.
+
+    `own` gives each query a scaling in place of the space's, and leaves out its gain.
+    """
+    table, result = space.table, np.empty(found.shape)
+    for part in blocks(len(found), 2**15 / (found.shape[1] * table.columns)):
+        place = space.coordinates
+        if own:
+            place = Scaling(own.center[part, None], own.spread[part, None]).apply
+        a, b = place(queries[asking[part], None]), place(table.X[found[part]])
+        result[part] = distance(a, b, table.weights, table.metric)
+    return result
+
+
 class Index:
     """The training `rows` of a space, in increasing order, ready to be searched."""
 
@@ -32,7 +60,7 @@ class Index:
         self.space, self.rows = space, rows
         self.manhattan = space.metric == MANHATTAN
         self.width = space.sketch(space.table.X[:1]).shape[1]
-        self.relative = 2.0**-24 * (self.width + 8) * (1 if self.manhattan else 6)
+        self.relative = 2.0**-24 * (self.width + 8) * (1.5 if self.manhattan else 4)
         self._layouts: dict[type, np.ndarray] = {}
 
     def search(
@@ -166,6 +194,6 @@ class Index:
         close[starts] = False
         if len(doubtful := np.flatnonzero(close[:-1] | close[1:])):
             query, rivals = query[doubtful], point[doubtful]
-            exact = self.space.distances(queries, asking[query], self.rows[rivals])
+            exact = distances(self.space, queries, asking[query], self.rows[rivals, None])[:, 0]
             point[doubtful] = rivals[np.lexsort((rivals, exact, query))]
         return self.rows[point[starts[:, None] + np.arange(k)]]

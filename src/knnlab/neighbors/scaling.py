@@ -88,14 +88,17 @@ def fit_scaling(
     return Scaling(scaling.center, scaling.spread, whitening)
 
 
+def is_sound(mean: np.ndarray, deviation: np.ndarray, count: int) -> np.ndarray:
+    """Rounding gives a constant column a tiny deviation, and squares can leave float64's range."""
+    return (deviation > np.maximum(2.0**-51 * count * abs(mean), 1e-140)) & (deviation < np.inf)
+
+
 def _standardise(
     X: np.ndarray, rows: np.ndarray | slice, quick_moments: Moments
 ) -> tuple[np.ndarray, np.ndarray]:
     with np.errstate(all="ignore"):
         mean, deviation = quick_moments(X, rows)
-    # Rounding gives a constant column a tiny deviation, and squares can leave float64's range.
-    sound = (deviation > np.maximum(1e-7 * abs(mean), 1e-140)) & (deviation < np.inf)
-    if not sound.all():
+    if not (sound := is_sound(mean, deviation, len(X[:, 0][rows]))).all():
         odd = np.flatnonzero(~sound)
         cells = X[:, odd][rows]
         constant = (cells == cells[0]).all(axis=0)

@@ -4,11 +4,11 @@ import numpy as np
 
 from knnlab.errors import InputError
 from knnlab.neighbors.copies import Copies
+from knnlab.neighbors.leave_one_out import without_self
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN, Neighbors, check_k
-from knnlab.neighbors.sharing import Split as Split
-from knnlab.neighbors.sharing import split_neighbors as split_neighbors
-from knnlab.neighbors.sharing import without_self
+from knnlab.neighbors.separate import Split as Split
 from knnlab.neighbors.space import Space, Table, as_rows, column_extremes
+from knnlab.neighbors.splits import split_neighbors as split_neighbors
 from knnlab.neighbors.threads import Progress as Progress
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
 
@@ -39,12 +39,12 @@ def nearest(
         found = without_self(found, asking)
 
     def measure() -> np.ndarray:
-        sums = space.distances(points, asking.repeat(k), found.ravel()).reshape(-1, k)
+        sums = tier.distances(space, points, asking, found)
         if space.metric == COSINE:
             return np.maximum(sums, 0)
         return (np.sqrt(sums) if space.metric == EUCLIDEAN else sums) / space.gain
 
-    return Neighbors(found, measure)
+    return Neighbors(found.astype(np.intp, copy=False), measure)
 
 
 def _checked(queries: np.ndarray, space: Space) -> np.ndarray:

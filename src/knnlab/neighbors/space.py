@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from knnlab.errors import InputError
-from knnlab.neighbors.rule import COSINE, MANHATTAN, METRICS, check_metric, distance
+from knnlab.neighbors.rule import COSINE, MANHATTAN, METRICS, check_metric
 from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.threads import blocks
 
 SKETCH_EDGE = 2.0**50  # a query's sketch is clipped here, so that its squares fit in float32
+LEAST_SIZE = 2.0**-450  # a smaller vector's squares would underflow
 _SAMPLE_ROWS = 63
 
 
@@ -28,6 +29,9 @@ class Table:
         self.sample = self.X[:: -(-self.rows // _SAMPLE_ROWS)]
         self.typical = _median(self.sample)
 
+    def with_rows(self, X: np.ndarray) -> "Table":
+        return Table(X, METRICS[self.metric], self.weights)
+
 
 class Space:
     """A table under a scaling without whitening.
@@ -45,11 +49,13 @@ class Space:
         """Multiplies all coordinates exactly, so that their squares stay in float64's range."""
         stretch = table.weights if self.metric == MANHATTAN else np.sqrt(table.weights)
         if self.metric == COSINE:
+            self.sketch_gain = 1.0
             self._shift, stretch = self.scaling.center, stretch * self.gain
             self.blur = 2.0**-48 * (table.columns + 4)  # the rule's own rounding
         else:
             width = ((extremes[1] - extremes[0]) * stretch).max()
-            self._shift, stretch = table.typical, stretch * _power_of_two(width, 30)
+            self.sketch_gain = _power_of_two(width, 30)
+            self._shift, stretch = table.typical, stretch * self.sketch_gain
             # Scaling rounds each coordinate, by an amount that grows with its distance from 0.
             offset = abs(self.scaling.apply(table.typical)) @ stretch if scaling else 0.0
             rounding = 2.0**-50 * offset
@@ -61,21 +67,25 @@ class Space:
         """What the rule measures: (..., columns) -> the same shape."""
         return self.scaling.apply(rows) * self.gain
 
-    def distances(self, queries: np.ndarray, asking: np.ndarray, found: np.ndarray) -> np.ndarray:
-        """The rule's distance from each `queries[asking[i]]` to the table's row `found[i]`."""
-        result = np.empty(len(found))
-        for part in blocks(len(found), 2**15 / self.table.columns):
-            a, b = queries[asking[part]], self.table.X[found[part]]
-            result[part] = distance(
-                self.coordinates(a), self.coordinates(b), self.table.weights, self.metric
-            )
-        return result
+    def sizes(self, rows: np.ndarray) -> np.ndarray:
+        """The weighted Euclidean length of each scaled row."""
+        sizes = np.empty(len(rows))
+        for part in blocks(len(rows), 2**16 / self.table.columns):
+            squares = np.square(self.coordinates(rows[part]))
+            sizes[part] = np.sqrt(np.einsum("ij,j->i", squares, self.table.weights)) / self.gain
+        return sizes
 
     def sketch(self, rows: np.ndarray) -> np.ndarray:
         """(rows, columns) -> (rows, columns), and for cosine one more that marks zero vectors."""
         if self.metric == COSINE:
             return self._directions(rows) - self._typical_direction
         return self._stretched(rows)
+
+    @cached_property
+    def recipe(self) -> np.ndarray:
+        """What a sketch is made with, column by column: shift, spread, stretch and origin."""
+        origin = self._typical_direction[:-1] if self.metric == COSINE else 0 * self._shift
+        return np.array([self._shift, self.scaling.spread, self._stretch, origin])
 
     def is_zero(self, sketches: np.ndarray) -> np.ndarray:
         """Which are zero vectors under cosine: equally far from all rows, so the first win."""
@@ -91,9 +101,9 @@ class Space:
         """Unit vectors. Zero vectors get an axis of their own, square to every other row."""
         stretched = self._stretched(rows)
         lengths = np.sqrt(np.einsum("ij,ij->i", stretched, stretched))[:, None]
-        zero = lengths < 2.0**-450
+        zero = lengths < LEAST_SIZE
         if stretched[zero[:, 0]].any():
-            raise InputError("the rows' sizes differ by over 200 powers of ten; fix the outliers")
+            raise too_uneven()
         return np.hstack([stretched / (lengths + zero), zero])
 
     @cached_property
@@ -101,8 +111,13 @@ class Space:
         return np.append(_median(self._directions(self.table.sample))[:-1], 0)
 
 
+def too_uneven() -> InputError:
+    return InputError("the rows' sizes differ by over 200 powers of ten; fix the outliers")
+
+
 def as_rows(X: np.ndarray) -> np.ndarray:
-    X = np.ascontiguousarray(X, dtype=np.float64)
+    X = np.ascontiguousarray(X, dtype=np.float64).view()
+    X.flags.writeable = False  # or kernels would be compiled once for each kind
     if X.ndim != 2 or not X.shape[1]:
         raise InputError(f"the table has the shape {X.shape}; give it as (rows, columns)")
     return X

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
@@ -33,19 +33,23 @@ def run_all(
     threaded: bool = True,
 ) -> list[Result]:
     """The task's result for each item. Inside another task, it starts no further threads."""
-    nested = getattr(_worker, "busy", False)
-    threads = min(thread_count(), len(items)) if threaded and not nested else 1
+    abandoned = getattr(_worker, "abandoned", None)
+    threads = (
+        min(thread_count(), len(items)) if threaded and len(items) > 1 and not abandoned else 1
+    )
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         outcomes = map(task, items)
         if threads > 1:
-            pool = ThreadPoolExecutor(
-                threads, initializer=setattr, initargs=(_worker, "busy", True)
-            )
+            over = threading.Event()
+            pool = ThreadPoolExecutor(threads, "knnlab", setattr, (_worker, "abandoned", over))
             stack.callback(pool.shutdown, cancel_futures=True)
+            stack.callback(over.set)
             outcomes = pool.map(task, items)
         results = []
         for outcome in outcomes:
+            if abandoned and abandoned.is_set():
+                raise CancelledError
             results.append(outcome)
             if progress:
                 progress(len(results) / len(items))

@@ -6,6 +6,8 @@ from knnlab.neighbors import plain
 from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.space import Table
 
+WORTH_COMPILING = 0.3
+
 
 def plain_seconds(table: Table, train: int, queries: int, k: int) -> float:
     """A rough time for one search in plain NumPy, on one core."""
@@ -17,4 +19,8 @@ def plain_seconds(table: Table, train: int, queries: int, k: int) -> float:
 
 
 def choose_tier(seconds: float) -> ModuleType:
-    return plain
+    if seconds < WORTH_COMPILING:
+        return plain
+    from knnlab.neighbors.compiled import index
+
+    return index

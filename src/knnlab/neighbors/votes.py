@@ -55,7 +55,7 @@ def vote(labels: np.ndarray, classes: int, ties: str = "first_label") -> Votes:
     ranks = k if ties == "nearest" else classes
     bits = int(ranks - 1).bit_length()
     lowest = 2**bits - 1
-    ballots = np.ascontiguousarray(labels.astype(np.min_scalar_type(classes)).T)
+    ballots = np.ascontiguousarray(labels.astype(np.min_scalar_type(classes), copy=False).T)
     count = _count_by_comparing if k <= _FEW_NEIGHBORS and queries > 100 else _count_by_sorting
     counts, firsts = count(ballots, ties == "nearest")
     # A key holds a class's votes so far above its rank, so a running maximum follows the leader.
@@ -65,7 +65,7 @@ def vote(labels: np.ndarray, classes: int, ties: str = "first_label") -> Votes:
     leader = lowest - (_running_maximum(keys ^ lowest) & lowest)
     tied = leader != _running_maximum(keys) & lowest
     winners = np.take_along_axis(ballots, leader, axis=0) if ties == "nearest" else leader
-    return Votes(winners.astype(np.intp).T, tied.T)
+    return Votes(winners.astype(labels.dtype, copy=False).T, tied.T)
 
 
 def _count_by_comparing(ballots: np.ndarray, with_firsts: bool) -> tuple[np.ndarray, np.ndarray]:
