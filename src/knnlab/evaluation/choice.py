@@ -53,7 +53,7 @@ def choose_k(sweep: Sweep) -> Choice:
 
 
 def choose_among(sweeps: dict[str, Sweep]) -> tuple[str, Choice]:
-    """The best of several sweeps, such as one per metric: ties go to the smaller k, then the first."""
+    """The best of several sweeps, such as one per metric. Ties go to the smaller k, then first."""
     choices = {name: choose_k(sweep) for name, sweep in sweeps.items()}
     name = max(choices, key=lambda name: (max(exact_means(sweeps[name])), -choices[name].k))
     return name, choices[name]

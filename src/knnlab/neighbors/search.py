@@ -7,8 +7,8 @@ from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.leave_one_out import without_self
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN, Neighbors, check_k
 from knnlab.neighbors.separate import Split as Split
+from knnlab.neighbors.sharing import split_neighbors as split_neighbors
 from knnlab.neighbors.space import Space, Table, as_rows, column_extremes
-from knnlab.neighbors.splits import split_neighbors as split_neighbors
 from knnlab.neighbors.threads import Progress as Progress
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
 

@@ -37,7 +37,7 @@ class SharedRaw:
         self.lists = index.search(self.table.X, everyone, self.length, progress)
 
     def solve(self, task: range, progress: Progress | None = None) -> list[np.ndarray]:
-        splits, k = [self.separate.splits[number] for number in task], self.separate.k
+        splits = [self.separate.splits[number] for number in task]
         train_sizes, test_sizes = self.separate.sizes[task.start : task.stop].T
         trains, tests = (
             np.concatenate(rows).astype(np.intp, copy=False) for rows in zip(*splits, strict=True)

@@ -90,7 +90,7 @@ class SharedScaled:
         floors: np.ndarray,
         lines: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each test row's neighbours, and the rung that proves them; past the last, if none does."""
+        """The test rows' neighbours, and the rung that proves each; past the last if none does."""
         k = self.separate.k
         found = np.empty((len(test), k), dtype=np.int32)
         rung = np.full(len(test), len(self.rungs))

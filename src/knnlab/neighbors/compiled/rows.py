@@ -67,7 +67,7 @@ def _sum_other_rows(
 def sketch(
     space: Space, X: np.ndarray, rows: np.ndarray, columns: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`Space.sketch` of `X[rows]` in float32, with `columns` in that order; for cosine, the sizes."""
+    """`Space.sketch` of `X[rows]` in float32, with `columns` in that order, and cosine's sizes."""
     directions, recipe = space.metric == COSINE, space.recipe
     points = np.empty((len(rows), X.shape[1] + directions), dtype=np.float32)
     sizes = np.zeros(len(rows))

@@ -58,7 +58,7 @@ def scan(
     block: Block,
     found: np.ndarray,
 ) -> int:
-    """Fill `found` (queries, k) for the queries' sketches, which are in the order of their homes."""
+    """Fill `found` (queries, k) for the queries' sketches, given in the order of their homes."""
     manhattan, k, work = judge.metric == MANHATTAN, judge.k, 0
     scores, rows, counts, crowded, limits, across, tile, hits = block
     most = scores.shape[1] - 2 * LANES
