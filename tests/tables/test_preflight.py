@@ -11,7 +11,7 @@ from knnlab.params import Params
 from knnlab.tables import preflight
 
 CANCER = {"dataset": "breast_cancer", "positive": "malignant", "seed": 1}
-CLINIC = {"path": "clinic.csv", "target": "outcome"}
+CLINIC = {"path": "clinic.csv", "target": "outcome", "ignore": ["side"]}
 ON_CLINIC = {"dataset": "clinic", "positive": "ill", "seed": 1}
 
 
@@ -52,7 +52,7 @@ def refusal(**settings):
         (CANCER | {"positive": "malign"}, "did you mean 'malignant'?"),
         (CANCER | {"max_k": 319}, "max_k is 319, but a fold has at most 318 training rows"),
         (CANCER | {"max_k": 30, "max_rows": 50}, "at most 28 training rows"),
-        (ON_CLINIC | {"positive": "rare"}, "too few rows in class 'rare' to split (3, and 8"),
+        (ON_CLINIC | {"positive": "rare"}, "too few rows in class 'rare' to split (3; it takes 8)"),
         (ON_CLINIC | {"columns": ["outcome"]}, "it holds the class"),
         (ON_CLINIC | {"columns": ["dose", "country"]}, "'country' is not a feature"),
     ],
@@ -66,7 +66,7 @@ def test_a_bad_section_is_named_with_its_cause(section, words):
     ("roles", "words"),
     [
         ({"group": "ward"}, "too few groups of 'ward'"),
-        ({"split": "side"}, "too few test rows in class 'ill'"),
+        ({"split": "side", "ignore": []}, "too few test rows in class 'ill'"),
     ],
 )
 def test_groups_and_fixed_splits_must_leave_each_class_enough(roles, words):

@@ -121,8 +121,8 @@ def _check_curse(curse: SliceSettings, outline: Outline) -> None:
     label, rows = min(outline.class_counts.items(), key=lambda item: item[1])
     if rows < FEWEST_FOR_THE_CURSE:
         raise InputError(
-            f"too few rows in class {label!r} to split ({rows}, and {FEWEST_FOR_THE_CURSE} are "
-            "needed); choose another dataset or add rows"
+            f"too few rows in class {label!r} to split ({rows}; it takes {FEWEST_FOR_THE_CURSE}); "
+            "choose another dataset or add rows"
         )
 
 
@@ -177,6 +177,6 @@ def _check_both_sides(positive: str, counts: Sequence[int], fewest: int, unit: s
     for count, side in zip(counts, ["outside", "in"], strict=True):
         if count < fewest:
             raise InputError(
-                f"too few {unit} {side} class {positive!r} to split ({count}, and {fewest} are "
-                "needed); choose another positive class or add rows"
+                f"too few {unit} {side} class {positive!r} to split ({count}; it takes {fewest}); "
+                "choose another positive class or add rows"
             )
