@@ -33,7 +33,7 @@ def test_a_spelt_number_is_the_number(number, marks, places):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0１", max_size=7), min_size=1, max_size=30))
+@given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0\uff11", max_size=7), min_size=1, max_size=30))
 def test_any_cell_is_interpreted_and_plain_numbers_as_python_reads_them(texts):
     for text, value in zip(texts, interpret(pa.array(texts)).values, strict=True):
         try:
@@ -104,7 +104,7 @@ def test_codes_can_be_declared_categorical(read):
     assert table.features.site.value_counts().to_dict() == {"1": 30, "2": 15, "3+": 15}
 
 
-@pytest.mark.parametrize("spelling", ["mild", " MILD ", "Mild.", "Ｍild", "Mild\u200b\0"])
+@pytest.mark.parametrize("spelling", ["mild", " MILD ", "Mild.", "\uff2dild", "Mild\u200b\0"])
 def test_spellings_of_a_label_are_one_class(read, spelling):
     assert_reads_as(read(with_cell(CLEAN, 2, "class", spelling), target=" Class"), CLEAN)
 

@@ -116,7 +116,8 @@ ARFF = """% A comment
     "rows",
     [
         "1.5, 2, 'a, b', no % why\n?,1,plain,yes\n0,2,\"it's\",yes\n2,1,'it\\'s',no\n2,1,plain,no",
-        "{0 1.5,1 2}\n{0 ?,2 plain,3 yes}\n{1 2, 2 \"it's\", 3 yes}\n{0 2,2 'it\\'s'}\n{0 2,2 plain}",
+        "{0 1.5,1 2}\n{0 ?,2 plain,3 yes}\n{1 2, 2 \"it's\", 3 yes}\n{0 2,2 'it\\'s'}\n"
+        "{0 2,2 plain}",
     ],
 )
 def test_arff_dense_and_sparse(read, rows):

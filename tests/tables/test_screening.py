@@ -29,7 +29,7 @@ UNFIT = {
     "named": ("PatientID", RANDOM.choice(10**8, 150, replace=False), "identifier"),
     "long": ("x", [f"{10**18 + row}" for row in ROW], "identifier"),
     "text": ("x", [f"P-{row:03}" for row in ROW], "identifier"),
-    "mostly numbers": ("sample no.", [f"{row}{'b' if row == 9 else ''}" for row in ROW], "identifier"),
+    "mostly numbers": ("sample no.", ["1b", *ROW[1:]], "identifier"),
     "subjects": ("x", ROW // 5, "--group"),
     "subjects in text": ("x", [f"S{row // 5}" for row in ROW], "--group"),
     "named subjects": ("subject", ROW % 30, "--group"),

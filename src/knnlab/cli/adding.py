@@ -39,7 +39,7 @@ def add_table(reading: TableSettings, name: str | None, replace: bool) -> None:
     _refuse_to_overwrite(source, place, name, params, root, replace)
 
     given = reading.model_dump(exclude_defaults=True) | {"path": place.as_posix()}
-    settings = DatasetSettings(**(known.model_dump() if known else {}) | given)
+    settings = DatasetSettings.model_validate((known.model_dump() if known else {}) | given)
     table = read_aloud(settings.model_copy(update={"path": reading.path}))
     Problem.of(table, settings)  # a table that cannot be studied would stop every later build
     text = _entered((root / "params.yaml").read_bytes(), name, given, settings, params)

@@ -36,7 +36,7 @@ def read_parquet(path: Path) -> Grid:
     ]
     return Grid(
         codes,
-        encoder.vocabulary(),
+        encoder.finish(),
         np.arange(height + 1),
         np.full(height + 1, width),
         declared_categorical=frozenset(declared),

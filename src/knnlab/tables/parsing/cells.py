@@ -31,6 +31,7 @@ _WITH_UNIT = (
     r"(?P<unit> ?[\pL\p{Sc}%‰°℃][\pL/%°²³·.]{0,11}[23]?)?$"
 )
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\ufeff]")
+_BLOCK = 250_000
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 
 
@@ -49,6 +50,8 @@ def tidy(text: str) -> str:
     >>> tidy(" Ade\\u0301lie\\u00a0 penguin\\u200b") == "Ad\\u00e9lie penguin"
     True
     """
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     visible = _INVISIBLE.sub("", text).translate(_TO_ASCII)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
@@ -59,19 +62,15 @@ def interpret(texts: pa.Array) -> Cells:
     >>> interpret(pa.array(["1.5", " 1 234,5 ", "40 mm", "n/a"])).values.tolist()
     [1.5, 1234.5, 40.0, nan]
     """
-    kinds = np.full(len(texts), NUMBER, np.uint8)
+    kinds, marks = np.empty((2, len(texts)), np.uint8)
     values = np.empty(len(texts))
-    plain = _matches(texts, _PLAIN)
-    values[plain] = texts.filter(plain).cast(pa.float64())
-    marks = np.where(np.asarray(pc.find_substring(texts, ".")) >= 0, POINT, NO_MARK).astype(
-        np.uint8
-    )
-    short = (marks == POINT) & (np.asarray(pc.binary_length(texts)) <= len("-123.456"))
-    marks[np.flatnonzero(short)[_matches(texts.filter(short), _EITHER_WAY)]] = MAYBE_POINT
-    if not plain.all():
-        others = _interpret_others(texts.filter(~plain))
-        texts = pc.replace_with_mask(texts, pa.array(~plain), others.texts)
-        kinds[~plain], marks[~plain], values[~plain] = others[1:]
+    tidied = []
+    for start in range(0, len(texts), _BLOCK):
+        at = slice(start, start + _BLOCK)
+        block, kinds[at], marks[at], values[at] = _interpret_block(texts[at])
+        tidied.append(block)
+    if not pa.chunked_array(tidied, texts.type).equals(pa.chunked_array([texts])):
+        texts = pa.concat_arrays(tidied)
     return Cells(texts, kinds, marks, values)
 
 
@@ -84,6 +83,23 @@ def numbers_as_text(numbers: pa.Array) -> pa.Array:
     texts = numbers.cast(pa.string())
     doubtful = pc.match_substring_regex(texts, _EITHER_WAY)
     return pc.if_else(doubtful, pc.binary_join_element_wise(texts, "0", ""), texts)
+
+
+def _interpret_block(texts: pa.Array) -> Cells:
+    """Most cells are plain numbers, and skip the slower patterns."""
+    kinds = np.full(len(texts), NUMBER, np.uint8)
+    values = np.empty(len(texts))
+    plain = _matches(texts, _PLAIN)
+    values[plain] = texts.filter(plain).cast(pa.float64())
+    marks = np.where(np.asarray(pc.find_substring(texts, ".")) >= 0, POINT, NO_MARK)
+    short = (marks == POINT) & (np.asarray(pc.binary_length(texts)) <= len("-123.456"))
+    marks[np.flatnonzero(short)[_matches(texts.filter(short), _EITHER_WAY)]] = MAYBE_POINT
+    if not plain.all():
+        untidy = texts.filter(~plain)
+        tidied, kinds[~plain], marks[~plain], values[~plain] = _interpret_others(untidy)
+        if not tidied.equals(untidy):
+            texts = pc.replace_with_mask(texts, pa.array(~plain), tidied)
+    return Cells(texts, kinds, marks, values)
 
 
 def _interpret_others(texts: pa.Array) -> Cells:
@@ -121,8 +137,11 @@ def _interpret_others(texts: pa.Array) -> Cells:
 
 
 def _without_units(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    # Capturing is slow, so it is kept from cells that have nothing to take off.
-    has_unit = ~_matches(texts, rf"^[+-]?[\d.,'’ ]*{_EXPONENT}$") & _matches(texts, _WITH_UNIT)
+    # The pattern is slow to compile and to run, so it is kept from cells that cannot have a unit.
+    has_unit = _matches(texts, r"\d") & ~_matches(texts, rf"^[+-]?[\d.,'’ ]*{_EXPONENT}$")
+    if not has_unit.any():
+        return texts, has_unit
+    has_unit[has_unit] = _matches(texts.filter(has_unit), _WITH_UNIT)
     sign, _, number, _ = pc.extract_regex(texts.filter(has_unit), _WITH_UNIT).flatten()
     bare = pc.binary_join_element_wise(sign, number, "")
     return pc.replace_with_mask(texts, pa.array(has_unit), bare), has_unit

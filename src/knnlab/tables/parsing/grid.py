@@ -15,7 +15,7 @@ import pyarrow as pa
 from knnlab.tables.limits import LINES_ABOVE_DATA, check_shape
 from knnlab.tables.parsing.cells import Cells, interpret
 
-BATCH_CELLS = 200_000
+BATCH_CELLS = 30_000  # as Python strings, they fit in the processor's cache
 
 Record = tuple[int, list[str]]  # a row's number in the file, and its cells
 
@@ -49,19 +49,21 @@ class Encoder:
     """Collects a vocabulary, a batch of cells at a time. Code 0 is the empty cell."""
 
     def __init__(self) -> None:
-        self._parts = [interpret(pa.array([""]))]
+        self._parts = [pa.array([""])]
         self._size = 1
 
     def encode(self, texts: pa.Array) -> np.ndarray:
         encoded = texts.fill_null("").dictionary_encode()
         codes = encoded.indices.to_numpy() + self._size
-        self._parts.append(interpret(encoded.dictionary))
+        self._parts.append(encoded.dictionary)
         self._size += len(encoded.dictionary)
         return codes
 
-    def vocabulary(self) -> Cells:
-        texts, *others = zip(*self._parts, strict=True)
-        return Cells(pa.concat_arrays(texts), *map(np.concatenate, others))
+    def finish(self) -> Cells:
+        texts = pa.concat_arrays(self._parts)
+        self._parts.clear()
+        pa.default_memory_pool().release_unused()
+        return interpret(texts)
 
 
 def grid_of(records: Iterable[Record]) -> Grid:
@@ -81,7 +83,7 @@ def grid_of(records: Iterable[Record]) -> Grid:
     codes = np.zeros((len(rows), widest), np.int32)
     lengths = np.array(widths, int)
     codes[np.arange(widest) < lengths[:, None]] = np.concatenate(batches)
-    return Grid(codes, encoder.vocabulary(), np.array(rows, int), lengths)
+    return Grid(codes, encoder.finish(), np.array(rows, int), lengths)
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

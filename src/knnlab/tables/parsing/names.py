@@ -8,6 +8,8 @@ from fnmatch import fnmatchcase
 from knnlab.errors import InputError, suggest
 from knnlab.tables.parsing.cells import tidy
 
+_DIGITS = re.compile(r"([0-9]{1,30})")
+
 
 def name_key(name: str) -> str:
     """What is left of a name without letter case, or the way that its words are joined.
@@ -15,7 +17,7 @@ def name_key(name: str) -> str:
     >>> name_key("Bill Length ") == name_key("bill_length")
     True
     """
-    return re.sub(r"[ _]+", " ", tidy(name).casefold())
+    return tidy(name.replace("_", " ")).casefold() or name.strip()
 
 
 class Names:
@@ -53,5 +55,5 @@ class Names:
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts `x2` before `x10`."""
-    parts = re.split(r"([0-9]{1,30})", name_key(name))
+    parts = _DIGITS.split(name_key(name))
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name

@@ -118,7 +118,7 @@ def _restates(distinct: int, labels: np.ndarray, filled: np.ndarray) -> bool:
     return (
         distinct == classes
         and filled.sum() >= max(3 * classes, 12)
-        and len(np.unique(labels[filled])) == classes
+        and np.bincount(labels[filled], minlength=classes).all()
     )
 
 
