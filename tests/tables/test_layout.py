@@ -4,6 +4,7 @@ from messy_tables import assert_reads_as, clinic, with_cell
 from knnlab.errors import InputError
 
 CLEAN = clinic()
+LINES = CLEAN.to_csv(index=False).splitlines()
 ORDERS = [list(CLEAN), ["class", "site", "age", "cost", "mass"]]
 
 
@@ -27,6 +28,8 @@ def sums(rows, how="sum"):
         (1, {"age": "years", "mass": "kg"}),
         (1, {"age": "(y)", "cost": "€", "mass": "[kg]", "site": "-", "class": "text"}),
         (1, {"site": "Total", **sums(CLEAN), "class": "Total"}),
+        (1, "---,---,---,---,---"),
+        (61, {"class": "Mild", "site": "Sum", **sums(CLEAN[:20])}),
         (30, " \n,,,,"),
         (30, {name: name.upper() for name in CLEAN}),
         (30, "Second wave"),
@@ -82,6 +85,23 @@ def test_names_under_a_heading_that_spans_columns(read):
     assert_reads_as(read(header + CLEAN.to_csv(index=False, header=False)), CLEAN)
 
 
+def test_a_header_that_names_only_the_target(read):
+    table = read(",,,,class\n" + CLEAN.to_csv(index=False, header=False))
+    assert table.numeric == ["column 1", "column 2", "column 3"]
+
+
+def test_notes_beside_the_table_are_no_features(read):
+    lines = [f"{row},,{place if 0 < place < 4 else ''}" for place, row in enumerate(LINES)]
+    assert_reads_as(read("\n".join(lines)), CLEAN)
+
+
+def test_a_second_table_and_a_transposed_one_are_refused(read):
+    with pytest.raises(InputError, match="row 63, column 'class': 'class' starts a second table"):
+        read("\n".join([*LINES, "", ",,,n,class", ",,,20,Mild"]))
+    with pytest.raises(InputError, match="transpose it"):
+        read(CLEAN.T.to_csv())
+
+
 def test_row_names_without_a_header_cell_as_r_writes_them(read):
     assert_reads_as(read(CLEAN.to_csv(sep=" ", index_label=False)), CLEAN)
 
@@ -102,9 +122,8 @@ def test_repeated_names(read):
     ],
 )
 def test_ragged_rows_are_refused(read, row, message):
-    lines = CLEAN.to_csv(index=False).splitlines()
     with pytest.raises(InputError, match=message):
-        read("\n".join([*lines[:3], row, *lines[3:]]))
+        read("\n".join([*LINES[:3], row, *LINES[3:]]))
 
 
 def test_a_cell_may_hold_line_breaks_and_separators(read):

@@ -43,6 +43,9 @@ UNFIT = {
     "empty": ("x", "n/a", "empty"),
     "class as a code": ("x", CLASS * 2.5, "restates"),
     "class in other words": ("x", np.array(list("uvw"))[CLASS], "restates"),
+    "one class as a flag": ("is_Severe", CLASS == 2, "restates"),
+    "days as numbers": ("x", 45000 + ROW // 3, "identifier"),
+    "an unknown split": ("split", np.resize(["A", "B"], 150), "split"),
     "folds": ("fold", ROW % 5, "folds"),
 }
 HONEST = {

@@ -79,7 +79,7 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
 
     labels = _labels(layout, target, target in keep, target in categorical)
     columns = layout.columns()
-    features = Features(labels.codes, keep, categorical)
+    features = Features(labels, keep, categorical)
     features.note_spellings(columns[target].name, labels)
     others = []
     for column in sorted(columns, key=lambda column: natural_order(column.name)):
@@ -87,8 +87,10 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
             continue
         if column.position in ignore - keep:
             features.dropped[column.name] = "ignored on request"
-        elif layout.header[column.position] or column.kinds.max() != EMPTY:
+        elif layout.header[column.position] or (column.kinds != EMPTY).mean() > 0.5:
             others.append(column)
+        elif column.kinds.max() != EMPTY:
+            features.dropped[column.name] = "no name and mostly empty, like notes beside the table"
 
     splits = [
         column for column in others if column.position not in keep and roles.marks_a_split(column)
@@ -110,7 +112,7 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
         pd.Series(labels.as_text(), name=columns[target].name),
         groups,
         is_test,
-        settings.positive and roles.find_label(settings.positive, labels.names),
+        roles.find_label(settings.positive, labels.names) if settings.positive else None,
         dict(sorted(features.dropped.items(), key=lambda entry: natural_order(entry[0]))),
         notes,
         layout.body.rows,

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knnlab.errors import InputError
-from knnlab.tables.limits import check_shape
+from knnlab.tables.limits import check_shape, check_size
 from knnlab.tables.parsing.cells import numbers_as_text
 from knnlab.tables.parsing.grid import BATCH_CELLS, Encoder, Grid
 
@@ -17,7 +17,11 @@ def read_parquet(path: Path) -> Grid:
 
     try:
         with ParquetFile(path) as file:
-            check_shape(file.metadata.num_rows, file.metadata.num_columns)
+            about = file.metadata
+            check_shape(about.num_rows, about.num_columns)
+            check_size(
+                sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+            )
             table = file.read()
     except (pa.ArrowException, OSError):
         raise InputError("the Parquet file is damaged or cut short; write it again") from None
@@ -37,7 +41,7 @@ def read_parquet(path: Path) -> Grid:
     return Grid(
         codes,
         encoder.finish(),
-        np.arange(height + 1),
+        np.arange(height + 1) + 1,
         np.full(height + 1, width),
         declared_categorical=frozenset(declared),
     )

@@ -12,7 +12,7 @@ from typing import Any
 import python_calamine as calamine
 
 from knnlab.errors import InputError, suggest
-from knnlab.tables.limits import LINES_ABOVE_DATA, check_shape, check_size
+from knnlab.tables.limits import LINES_ABOVE_DATA, MAX_CELLS, check_shape, check_size
 from knnlab.tables.parsing.grid import Grid, Record, grid_of
 from knnlab.tables.parsing.header import header_candidates
 from knnlab.tables.parsing.names import name_key
@@ -50,7 +50,11 @@ def _check_declared_size(path: Path) -> None:
             if extent:
                 letters = enumerate(reversed(extent[1]))
                 width = sum((letter - ord("@")) * 26**place for place, letter in letters)
-                check_shape(int(extent[2]) - LINES_ABOVE_DATA, width)
+                if int(extent[2]) * width > MAX_CELLS:
+                    raise InputError(
+                        f"a sheet reaches to {extent[1].decode()}{int(extent[2])}, and the limit is "
+                        f"{MAX_CELLS:,} cells; copy the table alone to a new workbook"
+                    )
 
 
 def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.CalamineSheet:

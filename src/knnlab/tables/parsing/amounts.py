@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from knnlab.tables.limits import MAX_MAGNITUDE
-from knnlab.tables.parsing import cells
 from knnlab.tables.parsing.cells import (
     COMMA,
+    GAP,
     MAYBE_COMMA,
     MAYBE_POINT,
     MEASURE,
@@ -20,7 +20,7 @@ from knnlab.tables.parsing.grid import Grid
 
 # Categories may hold digits (`1st`, `10-19`), but not in more spellings than this.
 _MOST_NUMBERED_CATEGORIES = 20
-_NUMBER_IN_TEXT = re.compile(r"^\W*\d|\d[.,]\d")
+_NUMBER_IN_TEXT = re.compile(r"^(about|approx|ca|circa|USD|EUR|GBP|CHF)?\W*\d|\d[.,]\d")
 _DIGITS = re.compile(r"[+-]|[\d.,][\d.,'’ ]*([eE][+-]?\d+)?")
 
 
@@ -73,7 +73,7 @@ def decimal_marks(grid: Grid, columns: list[Column], stated: str | None) -> dict
 def read_numbers(column: Column, is_decimal: dict[int, bool], stated: bool) -> np.ndarray:
     """The column as floats, with NaN for a missing cell."""
     vocabulary = column.grid.vocabulary
-    if not holds_numbers(column) and column.kinds.max() > cells.GAP:
+    if not holds_numbers(column) and column.kinds.max() > GAP:
         words = column.kinds == WORD
         raise _not_a_number(column, words if words.any() else _odd_units(column))
     values, marks = vocabulary.values[column.codes], vocabulary.marks[column.codes]

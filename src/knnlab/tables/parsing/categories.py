@@ -10,7 +10,7 @@ import pandas as pd
 from knnlab.tables.parsing.cells import EMPTY, GAP, NUMBER, SPREADSHEET_ERROR, tidy
 from knnlab.tables.parsing.column import Column
 
-# `None`, `unknown` and `-` mean a missing number, but among words they are answers.
+# Among words, `None` is an answer, and so are `unknown` and `-` unless they are rare.
 _MISSING_WORD = re.compile(rf"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{SPREADSHEET_ERROR}")
 _NUMERAL = re.compile(r"[+-]?\d{1,15}([.,]\d*)?([eE][+-]?\d\d?)?")
 _TEXT = pd.Series([""], dtype=str).dtype
@@ -45,7 +45,7 @@ def category_key(text: str) -> str:
 def read_categories(column: Column, as_written: bool = False) -> Categories:
     """Each category is named by its commonest spelling. `as_written` keeps all spellings apart."""
     texts, kinds, _, counts, of_row = column.spellings
-    missing = kinds == EMPTY if as_written else _missing(texts, kinds)
+    missing = kinds == EMPTY if as_written else _missing(texts, kinds, counts)
     present = sorted(np.flatnonzero(~missing).tolist(), key=lambda at: (-counts[at], texts[at]))
     by_key = defaultdict(list)
     for spelling in present:
@@ -69,13 +69,11 @@ def read_categories(column: Column, as_written: bool = False) -> Categories:
 
 def as_known(column: Column, known: list[str]) -> pd.api.extensions.ExtensionArray:
     """The column in the `known` spellings. A category that is not among them keeps its own."""
-    texts, _, _, _, of_row = column.spellings
-    by_key = {category_key(name): name for name in known} | {name: name for name in known}
+    texts, kinds, _, _, of_row = column.spellings
+    by_key = {category_key(name): name for name in known}
     names = [
-        by_key.get(text)
-        or (np.nan if not text or _MISSING_WORD.fullmatch(text) else None)
-        or by_key.get(category_key(text), text)
-        for text in texts
+        text if text in known else by_key.get(category_key(text), text if kind > GAP else np.nan)
+        for text, kind in zip(texts, kinds, strict=True)
     ]
     return pd.array(np.array(names, object)[of_row], dtype=_TEXT)
 
@@ -86,24 +84,26 @@ def _numeral(text: str) -> str:
     return repr(float(text.replace(",", ".")) + 0.0).removesuffix(".0")
 
 
-def _missing(texts: list[str], kinds: np.ndarray) -> np.ndarray:
+def _missing(texts: list[str], kinds: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each spelling, whether it stands for no value."""
     missing = kinds == EMPTY
-    gaps = np.flatnonzero(kinds == GAP)
-    if not len(gaps):
-        return missing
     others = [text for text, kind in zip(texts, kinds, strict=True) if kind > GAP]
-    among_numbers = kinds.max() == NUMBER and len(others) > 1
-    # Beside EU or APAC, NA is a region.
-    among_codes = all(re.fullmatch("[A-Z]{2,5}", text) for text in others) and not (
-        {"YES", "TRUE", "MALE", "POS", "HIGH"} & set(others)
-    )
-    for gap in gaps:
+    for gap in np.flatnonzero(kinds == GAP):
         text = texts[gap]
-        if among_numbers:
-            missing[gap] = text.casefold() != "none"
-        elif not (text == "NA" and others and among_codes):
+        is_rare = counts[gap] < counts.sum() / 20
+        if text.casefold() in {"none", "nil"} or text == "Na" or (text == "-" and "+" in others):
+            continue
+        if is_rare or (kinds.max() == NUMBER and len(others) > 1):
+            missing[gap] = True
+        elif not (text == "NA" and _are_codes(others)):
             missing[gap] = bool(_MISSING_WORD.fullmatch(text))
     return missing
+
+
+def _are_codes(texts: list[str]) -> bool:
+    """Beside EU and APAC, NA is a region."""
+    shouted = {"YES", "TRUE", "MALE", "POS", "HIGH"}.intersection(texts)
+    return bool(texts) and not shouted and all(re.fullmatch("[A-Z]{2,5}", text) for text in texts)
 
 
 def _case_matters(by_key: dict[str, list[int]]) -> bool:

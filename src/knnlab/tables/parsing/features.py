@@ -26,7 +26,7 @@ from knnlab.tables.parsing.phrases import listed, quoted
 class Features:
     """`keep` and `categorical` hold the positions of the columns that the user named."""
 
-    labels: np.ndarray
+    labels: Categories
     keep: set[int]
     categorical: set[int]
     numbers: dict[str, np.ndarray] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Features:
         if not declared and column.kinds.max() > NUMBER:
             refuse_if_numeric(column)
         categories = read_categories(column, as_written=column.position in self.keep)
-        if self._drops(column, screening.unfit_categories(categories, self.labels)):
+        if self._drops(column, screening.unfit_categories(column.name, categories, self.labels)):
             return
         if len(categories.names) > MAX_CATEGORIES:
             raise InputError(
@@ -81,7 +81,7 @@ class Features:
         self.words[column.name] = categories.as_text()
         self.note_spellings(column.name, categories)
         self._note_missing(column.name, categories.missing_words)
-        if screening.decides_class(categories.codes, self.labels):
+        if screening.tells_the_class(categories.codes, self.labels.codes):
             start = "Enough alone to tell the class; pass --ignore if it was derived from it"
             self._note(start, repr(column.name))
 

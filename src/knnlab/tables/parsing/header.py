@@ -37,8 +37,12 @@ def find_header(grid: Grid, wanted: Collection[str]) -> int:
         column = next(place for place, cell in enumerate(cells) if cell in keys)
         # A label, given in place of its column's name, is in that column again and again.
         if is_first or [*map(name_key, grid.texts(slice(None), column))].count(cells[column]) == 1:
+            _refuse_if_transposed(grid, row, column)
             return row
     row = int(np.argmax(filled >= 0.8 * filled.max()))
+    # A header may name only a few of the columns.
+    if row and not keys.isdisjoint(map(name_key, grid.texts(row - 1)[1:])):
+        return row - 1
     kinds = grid.kinds[row : row + 2]
     if len(kinds) == 2 and (kinds[0] == kinds[1]).all() and (kinds[0] == NUMBER).mean() >= 0.5:
         raise InputError(
@@ -77,6 +81,15 @@ def distinct_names(header: list[str]) -> list[str]:
             name = f"{stem} ({copies[stem] + 1})"
         names[name] = None
     return list(names)
+
+
+def _refuse_if_transposed(grid: Grid, row: int, column: int) -> None:
+    others = list(filter(None, grid.texts(row)[1:]))
+    if column == 0 and len(others) >= 10 and len(set(others)) <= len(others) / 5:
+        raise InputError(
+            f"row {grid.rows[row]} repeats a few values, so the table seems to have a column for "
+            "each case; transpose it, so that each case is a row"
+        )
 
 
 def _filled(grid: Grid) -> np.ndarray:

@@ -17,7 +17,7 @@ def name_key(name: str) -> str:
     >>> name_key("Bill Length ") == name_key("bill_length")
     True
     """
-    return tidy(name.replace("_", " ")).casefold() or name.strip()
+    return tidy(name.replace("_", " ")).casefold().removeprefix("# ") or name.strip()
 
 
 class Names:

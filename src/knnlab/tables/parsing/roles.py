@@ -26,6 +26,10 @@ def read_labels(column: Column, as_written: bool) -> Categories:
     """The class of each row. A word such as `NA` is no class, where it can be told from one."""
     labels = read_categories(column, as_written)
     texts, _, _, counts, of_row = column.spellings
+    if column.name in texts and counts[texts.index(column.name)] == 1:
+        raise column.refusal(
+            of_row == texts.index(column.name), "starts a second table; move it to its own file"
+        )
     for word in labels.missing_words:
         spelling = texts.index(word)
         if word[0].isalpha() and column.kinds.max() == WORD and counts[spelling] > len(of_row) / 5:

@@ -7,6 +7,7 @@ import numpy as np
 from knnlab.tables.parsing.categories import Categories
 from knnlab.tables.parsing.cells import GAP
 from knnlab.tables.parsing.column import Column
+from knnlab.tables.parsing.identifiers import counts_rows, decides_class, numbers_subjects
 
 _SUBJECT = "patient|subject|participant|sample|specimen|case|record|serial|customer|animal|row"
 _IDENTIFIER_NAME = re.compile(
@@ -29,7 +30,8 @@ _DATES = "dates or times, which tell when a row was recorded"
 _IDENTIFIER = "an identifier, which tells rows apart but says nothing about new ones"
 _ROW_NUMBER = "a row number or identifier, which can give away the class by the order of the rows"
 _SUBJECTS = "an identifier that several rows share; if they belong together, name it with --group"
-_RESTATES = "it restates the class: each class has a value of its own"
+_RESTATES = "it restates the class"
+_FOLDS = "the folds of an earlier split; to use it, write train and test in it"
 
 
 def unfit_by_form(column: Column) -> str | None:
@@ -45,8 +47,7 @@ def unfit_by_form(column: Column) -> str | None:
     return None
 
 
-def unfit_categories(categories: Categories, labels: np.ndarray) -> str | None:
-    """`labels` holds each row's class as a code."""
+def unfit_categories(name: str, categories: Categories, labels: Categories) -> str | None:
     names, codes = categories.names, categories.codes
     filled = codes >= 0
     rows, distinct = filled.sum(), len(names)
@@ -58,36 +59,36 @@ def unfit_categories(categories: Categories, labels: np.ndarray) -> str | None:
         distinct == rows and (rows > 5 or rows < len(codes) / 2)
     )
     if nearly_unique or (is_prose and distinct > max(rows / 5, 20)):
-        return "free text" if is_prose else _IDENTIFIER
-    if _decides_class(codes[filled], labels[filled]):
-        if _restates(distinct, labels, filled):
-            return _RESTATES
-        if distinct >= max(20, 3 * (labels.max() + 1)):
-            return _SUBJECTS
-    return None
+        return "free text" if is_prose else "text that differs in most rows, like an identifier"
+    if _words(name) == "split" and distinct <= 10:
+        return _FOLDS
+    if _restates(name, codes, distinct, labels, filled):
+        return _RESTATES
+    many = distinct >= max(20, 3 * len(labels.names))
+    return _SUBJECTS if many and decides_class(codes[filled], labels.codes[filled]) else None
 
 
-def unfit_numbers(column: Column, values: np.ndarray, labels: np.ndarray) -> str | None:
+def unfit_numbers(column: Column, values: np.ndarray, labels: Categories) -> str | None:
     filled = ~np.isnan(values)
-    known, classes = values[filled], labels[filled]
+    known, classes = values[filled], labels.codes[filled]
     distinct = np.unique(known)
     # Too many digits for a float are too many for a measurement.
     if len(known) and distinct[0] > 2**53 and column.spellings.texts[-1].isdigit():
         return _IDENTIFIER
     if len(distinct) < 2:
         return _without_variety(len(distinct), filled)
-    if _restates(len(distinct), labels, filled) and _decides_class(known, classes):
+    if _restates(column.name, values, len(distinct), labels, filled):
         return _RESTATES
     if (distinct != np.rint(distinct)).any():
         return None
     words = _words(column.name)
     if _FOLD_NAME.fullmatch(words) and len(distinct) <= 10 and distinct[-1] <= 10:
-        return "the folds of an earlier split"
+        return _FOLDS
     if _DATE_NAME.fullmatch(words) and distinct[0] > 10_000:
         return _DATES
     if len(distinct) < 6:
         return None
-    if _counts_rows(known, distinct, classes):
+    if counts_rows(known, distinct, classes):
         return _ROW_NUMBER
     if _IDENTIFIER_NAME.fullmatch(words):
         if len(distinct) > 0.9 * len(known):
@@ -95,13 +96,13 @@ def unfit_numbers(column: Column, values: np.ndarray, labels: np.ndarray) -> str
         # An `index` with many ties is a score.
         if len(distinct) > 10 and words not in {"index", "no", "row"}:
             return _SUBJECTS
-    return _SUBJECTS if _numbers_subjects(known, distinct, classes) else None
+    return _SUBJECTS if numbers_subjects(known, distinct, classes) else None
 
 
-def decides_class(codes: np.ndarray, labels: np.ndarray) -> bool:
+def tells_the_class(codes: np.ndarray, labels: np.ndarray) -> bool:
     """Whether a column of categories is never wrong about the class, on enough rows to matter."""
     filled = codes >= 0
-    return filled.sum() >= 10 * (codes.max() + 1) and _decides_class(codes[filled], labels[filled])
+    return filled.sum() >= 10 * (codes.max() + 1) and decides_class(codes[filled], labels[filled])
 
 
 def _without_variety(distinct: int, filled: np.ndarray) -> str:
@@ -112,53 +113,20 @@ def _without_variety(distinct: int, filled: np.ndarray) -> str:
     return "constant apart from its empty cells; fill those in if they mean something"
 
 
-def _restates(distinct: int, labels: np.ndarray, filled: np.ndarray) -> bool:
-    """Whether there are as many values as classes, on more rows than chance would explain."""
-    classes = labels.max() + 1
-    return (
-        distinct == classes
-        and filled.sum() >= max(3 * classes, 12)
-        and np.bincount(labels[filled], minlength=classes).all()
-    )
-
-
-def _decides_class(values: np.ndarray, labels: np.ndarray) -> bool:
-    # Most columns fail on their first value, which saves the sort.
-    if (labels[values == values[0]] != labels[0]).any():
-        return False
-    order = np.argsort(values)
-    return not ((np.diff(values[order]) == 0) & (np.diff(labels[order]) != 0)).any()
-
-
-def _counts_rows(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether whole numbers were handed out, not measured."""
-    ties = len(values) - len(distinct)
-    steps = np.diff(values)
-    same_class = np.diff(labels) == 0
-    if same_class.mean() > 0.8 and (steps[same_class] == 1).all():
-        return True  # the count starts again in each class
-    if ties > len(values) / 5:
-        return False
-    gaps = np.diff(distinct)
-    if not ties and (gaps == gaps[0]).all() and (gaps[0] == 1 or len(values) >= 20):
-        return True
-    # Measurements that lie this close together would often coincide, as birthdays do.
-    expected_ties = np.log(2) * len(distinct) / (2 * np.median(gaps))
-    if ties <= expected_ties / 4 and expected_ties - ties > 3.5 * np.sqrt(expected_ties):
-        return True
-    sorted_by_class = (~same_class).sum() == len(np.unique(labels)) - 1
-    return len(values) >= 20 and sorted_by_class and bool((steps > 0).all())
-
-
-def _numbers_subjects(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether the values name units that have several rows and one class each."""
-    if not 10 <= len(distinct) <= len(values) / 2 or not _decides_class(values, labels):
-        return False
-    # A measurement that decides the class does so by ranges, with uneven counts.
-    switches = np.count_nonzero(np.diff(labels[np.argsort(values)]))
-    counts = np.unique(values, return_counts=True)[1]
-    return switches > 3 * (labels.max() + 1) or (
-        counts.min() == counts.max() and np.ptp(distinct) < len(distinct)
+def _restates(
+    name: str, values: np.ndarray, distinct: int, labels: Categories, filled: np.ndarray
+) -> bool:
+    """Whether there is one value for each class, or the column flags the class it is named for."""
+    classes = len(labels.names)
+    if distinct not in {2, classes} or filled.sum() < max(3 * classes, 12):
+        return False  # on fewer rows it may be chance
+    values, codes = values[filled], labels.codes[filled]
+    if distinct == classes:
+        return decides_class(values, codes) and bool(np.bincount(codes, minlength=classes).all())
+    return any(
+        decides_class(values, codes == code)
+        for code, label in enumerate(labels.names)
+        if label.casefold() in name.casefold()
     )
 
 

@@ -5,7 +5,9 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
+from knnlab.tables.limits import MAX_CLASSES
 from knnlab.tables.parsing.cells import EMPTY, MEASURE, NUMBER, WORD
+from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.grid import Grid
 from knnlab.tables.parsing.names import name_key
 
@@ -39,11 +41,10 @@ def subheaders(body: Grid, label: int | None) -> np.ndarray:
     found = np.zeros(len(body.rows), bool)
     numeric = mostly_numbers(body)
     for row, kinds in enumerate(body.kinds[:_MOST_SUBHEADERS, numeric]):
-        words = (kinds == WORD).sum()
-        if (kinds == NUMBER).any() or not words:
+        if (kinds == NUMBER).any() or (kinds == EMPTY).all():
             break
         if label is None:
-            if words < 2:
+            if (kinds == WORD).sum() < 2:
                 break
         elif body.kinds[row, label] != EMPTY:
             labels = list(map(name_key, body.texts(slice(None), label)))
@@ -92,6 +93,11 @@ def summaries(body: Grid, label: int | None) -> np.ndarray:
         found[row] |= _adds_up(values[row], values[start:row], means=True)
         start = row + 1
     if label is not None:
+        if 0 < worded.sum() <= MAX_CLASSES:
+            classes = Column("", body, label).spellings.of_row
+            for row in np.flatnonzero(worded).tolist():
+                of_its_class = values[~worded & (classes == classes[row])]
+                found[row] |= _adds_up(values[row], of_its_class, means=True)
         found[-1] |= _adds_up(values[-1], values[:-1][~found[:-1]], means=False)
     return found
 
