@@ -3,7 +3,7 @@
 from knnlab.params import Params
 from knnlab.params.sections import SectionSettings
 from knnlab.report.blocks import Chapter, Paragraph, load_figures
-from knnlab.report.section_tables import mistakes_table, models_table, noise_table
+from knnlab.report.section_tables import models_table, noise_table
 from knnlab.report.talking_points import TalkingPoints
 from knnlab.tables.store import Store
 
@@ -21,7 +21,7 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
         f"The task is to tell {metrics['positive']} from {metrics['negative']}.",
         say.split(),
         *metrics["notes"],
-        f"The answer key, with talking points, is reports/keys/{name}.html.",
+        f"The answer key, with the usual mistakes, is reports/keys/{name}.html.",
     ]
     return Chapter(
         f"Section {name}",
@@ -35,7 +35,6 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
             figures["by_hand"],
             figures["noise"],
             noise_table(tables["noise_on_the_split"], metrics),
-            mistakes_table(metrics),
         ],
         findings=[say.scaling(), say.choice(), say.winners()],
         rules=["slice_section", "evaluate_section", "draw_section"],
