@@ -43,8 +43,8 @@ def test_more_splits_extend_fewer_and_rounds_differ():
 
 def test_a_large_table_tests_a_bounded_number_of_rows():
     plan = repeated_folds(np.arange(200_000) % 2, None, 5, 0)
-    assert [len(test) for _, test in plan.splits] == [10_000] * 5
-    assert plan.test_to_train == pytest.approx(1 / 19)
+    assert [len(test) for _, test in plan.splits] == [5_000] * 5
+    assert plan.test_to_train == pytest.approx(1 / 39)
 
 
 def test_a_fixed_split_may_not_cut_a_group():

@@ -96,6 +96,19 @@ def test_a_tiny_class_is_tested_and_named(sizes):
     assert f"{tiny!r} ({sizes[-1]})" in said
 
 
+def test_two_rows_that_lie_together_prove_nothing():
+    X, labels = blobs([48, 2], gap=0)
+    X[-1] = X[-2] + 0.01
+    metrics, _ = judged(labelled(X, labels))
+    assert metrics["models"]["knn"]["balanced_accuracy"] > 0.9
+    assert metrics["verdict"]["beat_chance"] == []
+
+
+def test_many_tiny_classes_together_are_evidence():
+    metrics, _ = judged(labelled(*blobs([3] * 12, gap=5)), splits=10)
+    assert "knn" in metrics["verdict"]["beat_chance"]
+
+
 def test_a_lone_row_of_the_second_class_is_refused_by_name():
     with pytest.raises(InputError, match="'b' needs more rows"):
         run_study(labelled(*blobs([20, 1])))

@@ -9,7 +9,7 @@ from knnlab.errors import InputError
 Split = tuple[np.ndarray, np.ndarray]
 
 _FOLDS = 5
-_MOST_TEST_ROWS = 10_000
+_MOST_TEST_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def default_split_count(rows: int, columns: int) -> int:
 def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:
     """The first `count` folds of stratified 5-fold cross-validation, repeated as often as needed.
 
-    A table with fewer than 5 groups gets fewer folds. One with over 50,000 rows gets more, so
-    that a fold stays within 10,000 rows.
+    A table with fewer than 5 groups gets fewer folds. One with over 25,000 rows gets more, so
+    that a fold stays within 5,000 rows.
 
     >>> plan = repeated_folds(np.array([0, 1] * 5), None, count=7, seed=0)
     >>> plan.folds, [len(test) for _, test in plan.splits]

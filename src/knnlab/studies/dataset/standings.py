@@ -13,7 +13,9 @@ from knnlab.studies.dataset.rows import Problem
 from knnlab.tables.store import Metrics
 from knnlab.tables.wording import CONTENDERS, SCORES
 
-LEVEL = 0.05
+_LEVEL = 0.05
+_TINY_CLASS = 3
+_FEWEST_AS_EVIDENCE = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Results:
 
     answers: pd.DataFrame
     judge: Judge
+    is_evidence: np.ndarray
 
     @classmethod
     def of(cls, answers: pd.DataFrame, problem: Problem) -> "Results":
@@ -33,7 +36,9 @@ class Results:
             splits = answers["split"].to_numpy()
             judge = Judge(truth, splits, rows.is_imbalanced, plan.test_to_train)
         # The training rows' majority is often the test rows' minority, which is too easy to beat.
-        return cls(answers.assign(chance=np.bincount(truth).argmax()), judge)
+        return cls(
+            answers.assign(chance=np.bincount(truth).argmax()), judge, _is_evidence(truth, tested)
+        )
 
     def right(self, models: Sequence[str]) -> np.ndarray:
         return self.answers[list(models)].to_numpy() == self.judge.truth[:, None]
@@ -51,9 +56,11 @@ class Results:
         first, second = (self.right(models) for models in zip(*pairs, strict=True))
         table = pd.DataFrame(pairs, columns=["model", "other"])
         table["lead"] = (self.judge.scores(first) - self.judge.scores(second)).round(9)
-        table["p"] = self.judge.p_values(first, second)
+        first = np.where(self.is_evidence[:, None], first, second)
+        agrees = (self.judge.scores(first) - self.judge.scores(second)) * table["lead"] > 0
+        table["p"] = np.where(agrees, self.judge.p_values(first, second), 1.0)
         table["adjusted_p"] = holm(table["p"])
-        table["real"] = table["adjusted_p"] < LEVEL
+        table["real"] = table["adjusted_p"] < _LEVEL
         return table
 
 
@@ -76,3 +83,14 @@ def rank_models(results: Results) -> tuple[pd.DataFrame, Metrics]:
         "beat_chance": beat_chance,
         "chance": results.judge.scores(results.right(["chance"])).item(),
     }
+
+
+def _is_evidence(truth: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """False for the answers on a handful of rows in tiny classes, which no test may rest on.
+
+    Two rows of a class that happen to lie together find each other in every split, and would
+    look like a steady lead.
+    """
+    sizes = np.bincount(truth[np.unique(tested, return_index=True)[1]])
+    is_tiny = sizes <= _TINY_CLASS
+    return ~is_tiny[truth] | (sizes[is_tiny].sum() >= _FEWEST_AS_EVIDENCE)
