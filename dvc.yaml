@@ -20,3 +20,15 @@ stages:
 
 metrics:
   - reports/metrics
+
+plots: # only what every study has, whatever its sections
+  - Iris, accuracy against k:
+      x: k
+      y:
+        reports/tables/lecture/iris_accuracy.csv: test_accuracy
+  - Circles, accuracy against k:
+      x: k
+      y:
+        reports/tables/lecture/circles_accuracy.csv: test_accuracy
+  - figures/curse/collapse.png
+  - figures/multiscale/benchmark.png
