@@ -98,7 +98,7 @@ def test_a_tiny_class_is_tested_and_named(sizes):
 
 def test_two_rows_that_lie_together_prove_nothing():
     X, labels = blobs([48, 2], gap=0)
-    X[-2:] = [[1.5, 1.5, 0], [1.5, 1.4, 0]]
+    X[-2:] = [[3, 3, 0], [3, 2.9, 0]]
     metrics, _ = judged(labelled(X, labels))
     assert metrics["models"][metrics["verdict"]["leader"]]["balanced_accuracy"] > 0.9
     assert metrics["verdict"]["beat_chance"] == []
