@@ -63,6 +63,8 @@ def test_a_new_version_needs_replace_and_keeps_the_other_settings(here, file):
     add(file, ignore=["site"])
     here.set("datasets.clinic.seed", 7)
     before = state(here)
+    with pytest.raises(InputError, match="has the target 'class'; pass --replace"):
+        add(file, target="site")
     clinic(rows=90).to_csv(file, index=False)
     with pytest.raises(InputError, match=r"another table called 'clinic'.*--replace"):
         add(file, name="Clinic")

@@ -154,6 +154,7 @@ def test_new_rows_follow_the_table(read):
     ]
     for text, message in [
         ("age,cost,mass,site\n1,2,heavy,East", "row 2, column 'mass': 'heavy'"),
+        ("age,cost,mass,site\n1,2,150 lb,East", "row 2, column 'mass': '150 lb' has a unit"),
         ("age,cost,mas,site\n1,2,3,East", "no column 'mass'; did you mean 'mas'"),
     ]:
         with pytest.raises(InputError, match=message):

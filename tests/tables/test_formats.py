@@ -2,6 +2,7 @@ import datetime
 import gzip
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -55,10 +56,10 @@ def test_typed_formats_give_what_csv_gives(read, writer, tmp_path):
 
 
 def test_parquet_keeps_its_categories_and_loses_its_index(read, tmp_path):
-    table = CLEAN.astype({"mass": "float32", "site": "category"})
+    table = CLEAN.astype({"mass": "float32", "site": "category", "age": "category"})
     table["tags"] = [[row, 1] for row in range(60)]
     table.set_axis(np.arange(60) ** 2).to_parquet(tmp_path / "table")
-    assert_reads_as(read(tmp_path / "table"), CLEAN)
+    assert_reads_as(read(tmp_path / "table"), CLEAN.astype({"age": str}))
 
 
 def workbook(path, **sheets):
@@ -99,6 +100,18 @@ def test_a_workbook_with_margins_merged_classes_and_a_formula_error(read, tmp_pa
     assert_reads_as(table, CLEAN.assign(mass=CLEAN.mass.where(CLEAN.index > 0)))
     assert table.file_rows[0] == 5
     assert "Read as missing: '#DIV/0!' in 'mass'" in table.notes
+
+
+def test_opendocument(read, tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ROWS
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert_reads_as(read(tmp_path / "book.ods"), CLEAN)
 
 
 ARFF = """% A comment
@@ -161,7 +174,7 @@ def test_a_missing_file_or_a_folder_is_refused(read, tmp_path):
 def test_limits_are_met_before_the_rows_are_parsed(read):
     """Each file would otherwise be refused for its ragged rows."""
     with pytest.raises(InputError, match="limit of 1,000,000 rows"):
-        read(gzip.compress(b"a,class\n" + b"1\n" * 2 * limits.MAX_ROWS, 1))
+        read(gzip.compress(b"a,class\n" + b"1\n" * (limits.MAX_ROWS + 1), 1))
     with pytest.raises(InputError, match="limit is 50,000"):
         read("a," * limits.MAX_COLUMNS + "class\n1\n")
     with pytest.raises(InputError, match="limit is 60,000,000 cells"):

@@ -20,6 +20,7 @@ from knnlab.params.study import Params
 from knnlab.params.tables import TableSettings, dataset_name, table_suffix
 from knnlab.studies.dataset.rows import Problem
 from knnlab.tables.bundled import BUNDLED
+from knnlab.tables.parsing.names import name_key
 from knnlab.tracking.tools import dvc, find_study, git, require_versioning
 
 _RAW = Path("data/raw")
@@ -37,11 +38,15 @@ def add_table(reading: TableSettings, name: str | None, replace: bool) -> None:
     known = params.datasets.get(name)
     place = _place_for(source, name, known, root)
     _refuse_to_overwrite(source, place, name, params, root, replace)
+    if known and not replace and name_key(known.target) != name_key(reading.target):
+        raise InputError(
+            f"{name!r} has the target {known.target!r}; pass --replace to change it, or study "
+            "both by giving this one another --name"
+        )
 
     given = reading.model_dump(exclude_defaults=True) | {"path": place.as_posix()}
     settings = DatasetSettings.model_validate((known.model_dump() if known else {}) | given)
-    table = read_aloud(settings.model_copy(update={"path": reading.path}))
-    Problem.of(table, settings)  # a table that cannot be studied would stop every later build
+    _try_out(settings.model_copy(update={"path": reading.path}), inherited=known is not None)
     text = _entered((root / "params.yaml").read_bytes(), name, given, settings, params)
     try:
         with busy("Saving it with DVC"):
@@ -55,6 +60,15 @@ def add_table(reading: TableSettings, name: str | None, replace: bool) -> None:
         f"Next, run `snakemake --cores 4`{'' if root == Path.cwd() else f' in {root}'} and open "
         "reports/index.html; `knnlab snapshot NAME` then saves the table with its results.",
     )
+
+
+def _try_out(settings: DatasetSettings, inherited: bool) -> None:
+    """A table that cannot be studied would stop every later build."""
+    try:
+        Problem.of(read_aloud(settings), settings)
+    except InputError as error:
+        hint = " (the settings of its entry in params.yaml apply too)" if inherited else ""
+        raise InputError(f"{error}{hint}") from None
 
 
 def _checked_name(name: str | None, source: Path, params: Params) -> str:

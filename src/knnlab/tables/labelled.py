@@ -24,8 +24,9 @@ class LabelledTable:
     positive: str | None = None
     dropped: dict[str, str] = field(default_factory=dict)  # column -> reason
     notes: list[str] = field(default_factory=list)  # whatever else reading had to decide
-    # Each row's number in the user's file, as a spreadsheet shows it. Only `read_table` sets it.
-    file_rows: np.ndarray | None = None
+    # What only `read_table` knows; it is not stored.
+    file_rows: np.ndarray | None = None  # each row's number, as a spreadsheet shows it
+    units: dict[str, str] = field(default_factory=dict)  # column -> the unit typed in its cells
 
     @property
     def categorical(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from knnlab.errors import InputError
 
-MAX_ROWS = 1_000_000
+MAX_ROWS = 1_000_000  # every line but the header counts, so that no parsing is needed
 MAX_COLUMNS = 50_000
 MAX_CELLS = 60_000_000
 MAX_BYTES = 1_000_000_000  # after unpacking

@@ -11,9 +11,9 @@ from knnlab.params.tables import TableSettings
 from knnlab.tables.formats.opening import open_grid
 from knnlab.tables.labelled import LabelledTable
 from knnlab.tables.parsing import roles
-from knnlab.tables.parsing.amounts import decimal_marks, read_numbers
+from knnlab.tables.parsing.amounts import decimal_marks, read_numbers, unit_of
 from knnlab.tables.parsing.categories import Categories, as_known
-from knnlab.tables.parsing.cells import EMPTY
+from knnlab.tables.parsing.cells import EMPTY, MEASURE
 from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.features import Features, as_frame
 from knnlab.tables.parsing.header import distinct_names
@@ -43,6 +43,10 @@ def read_new_rows(path: Path, table: LabelledTable, settings: TableSettings) -> 
         layout = lay_out(open_grid(path, wanted, sheet, settings.encoding), wanted)
         names, columns = Names(distinct_names(layout.header)), layout.columns()
         numeric = {name: columns[names.find(name)] for name in table.numeric}
+        for name, column in numeric.items():
+            if unit_of(column) not in {"", table.units.get(name)}:
+                problem = "has a unit that the table's numbers do not have; convert it"
+                raise column.refusal(column.kinds == MEASURE, problem)
         is_decimal = decimal_marks(layout.body, list(numeric.values()), settings.decimal)
         numbers = {
             name: read_numbers(column, is_decimal, settings.decimal is not None)
@@ -116,6 +120,7 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
         dict(sorted(features.dropped.items(), key=lambda entry: natural_order(entry[0]))),
         notes,
         layout.body.rows,
+        features.units,
     )
 
 

@@ -24,7 +24,7 @@ def read_delimited(text: bytes, wanted: Collection[str]) -> Grid:
     lines = [line.decode(errors="ignore") for line in sample]
     fits = {separator: _fit(lines, separator, keys) for separator in _SEPARATORS}
     separator = max(fits, key=lambda separator: fits[separator][:2])
-    check_shape(text.count(b"\n") - LINES_ABOVE_DATA, fits[separator][2])
+    check_shape(text.count(b"\n") - 1, fits[separator][2])
     return replace(grid_of(_records(text, separator)), separator=separator)
 
 

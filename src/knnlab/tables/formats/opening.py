@@ -14,7 +14,7 @@ from knnlab.tables.formats.arff import read_arff
 from knnlab.tables.formats.delimited import read_delimited
 from knnlab.tables.formats.parquet import read_parquet
 from knnlab.tables.formats.workbook import read_workbook
-from knnlab.tables.limits import LINES_ABOVE_DATA, check_shape, check_size
+from knnlab.tables.limits import check_shape, check_size
 from knnlab.tables.parsing.grid import Grid
 
 _BLOCK_BYTES = 1 << 22
@@ -59,7 +59,7 @@ def _unpacked(path: Path, gzipped: bool) -> bytearray:
             content += block
             lines += block.count(b"\n")
             check_size(len(content))
-            check_shape(lines - LINES_ABOVE_DATA, 1)
+            check_shape(lines - 1, 1)
     return content
 
 

@@ -35,15 +35,23 @@ def read_parquet(path: Path) -> Grid:
         texts = [_as_text(column.combine_chunks()) for column in columns[start : start + step]]
         batch = encoder.encode(pa.concat_arrays(texts))
         codes[1:, start : start + step] = batch.reshape(len(texts), height).T
-    declared = [
-        place for place, kind in enumerate(table.schema.types) if pa.types.is_dictionary(kind)
-    ]
     return Grid(
         codes,
         encoder.finish(),
         np.arange(height + 1) + 1,
         np.full(height + 1, width),
-        declared_categorical=frozenset(declared),
+        declared_categorical=_categorical(table.schema),
+    )
+
+
+def _categorical(schema: pa.Schema) -> frozenset[int]:
+    """Categories that are numbers come back as plain numbers, but pandas notes what they were."""
+    noted = (schema.pandas_metadata or {}).get("columns", [])
+    names = {column.get("field_name") for column in noted if column["pandas_type"] == "categorical"}
+    return frozenset(
+        place
+        for place, field in enumerate(schema)
+        if field.name in names or pa.types.is_dictionary(field.type)
     )
 
 

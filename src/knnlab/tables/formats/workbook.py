@@ -26,7 +26,7 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Gri
         # Given a path, the library would go by its suffix.
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             chosen = _named_sheet(book, sheet) if sheet else _sheet_with(book, wanted)
-            check_shape(chosen.height - LINES_ABOVE_DATA, chosen.width)
+            check_shape(chosen.height - 1, chosen.width)
             notes = (f"Read the sheet {chosen.name!r}",) if book.sheet_names[1:] else ()
             return replace(grid_of(_records(chosen)), notes=notes)
     except (calamine.CalamineError, zipfile.BadZipFile):
@@ -52,22 +52,28 @@ def _check_declared_size(path: Path) -> None:
                 width = sum((letter - ord("@")) * 26**place for place, letter in letters)
                 if int(extent[2]) * width > MAX_CELLS:
                     raise InputError(
-                        f"a sheet reaches to {extent[1].decode()}{int(extent[2])}, and the limit is "
-                        f"{MAX_CELLS:,} cells; copy the table alone to a new workbook"
+                        f"a sheet reaches to {extent[1].decode()}{int(extent[2])}, and the limit "
+                        f"is {MAX_CELLS:,} cells; copy the table alone to a new workbook"
                     )
+
+
+def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    with suppress(calamine.MergedCellsNotSupported):  # as in OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.CalamineSheet:
     for name in book.sheet_names:
         if name_key(name) == name_key(wanted):
-            return book.get_sheet_by_name(name, load_merged_cells=True)
+            return _load(book, name)
     raise InputError(f"no sheet {wanted!r}; {suggest(wanted, book.sheet_names)}")
 
 
 def _sheet_with(book: calamine.CalamineWorkbook, wanted: Collection[str]) -> calamine.CalamineSheet:
     """The one visible sheet whose header has a wanted name, or else the largest."""
     sheets = [
-        book.get_sheet_by_name(about.name, load_merged_cells=True)
+        _load(book, about.name)
         for about in book.sheets_metadata
         if about.visible == calamine.SheetVisibleEnum.Visible
         and about.typ == calamine.SheetTypeEnum.WorkSheet
@@ -95,7 +101,7 @@ def _records(sheet: calamine.CalamineSheet) -> Iterator[Record]:
         return
     # A cell merged down a column, such as one class beside its rows, holds for each of them.
     merged_down: dict[int, list[int]] = {}
-    with suppress(calamine.MergedCellsNotSupported):
+    with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             for row in range(top + 1, bottom + 1):
                 merged_down.setdefault(row, []).append(left)

@@ -1,9 +1,11 @@
 """Columns of numbers, however they were typed."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
+from knnlab.errors import InputError
 from knnlab.tables.limits import MAX_MAGNITUDE
 from knnlab.tables.parsing.cells import (
     COMMA,
@@ -21,7 +23,8 @@ from knnlab.tables.parsing.grid import Grid
 # Categories may hold digits (`1st`, `10-19`), but not in more spellings than this.
 _MOST_NUMBERED_CATEGORIES = 20
 _NUMBER_IN_TEXT = re.compile(r"^(about|approx|ca|circa|USD|EUR|GBP|CHF)?\W*\d|\d[.,]\d")
-_DIGITS = re.compile(r"[+-]|[\d.,][\d.,'’ ]*([eE][+-]?\d+)?")
+_DIGITS = re.compile(r"[\d.,][\d.,'’ ]*([eE][+-]?\d+)?")
+_PLURAL = re.compile(r"(?<=[a-z]{3})s$")  # `days`, but not `ms`
 
 
 def holds_numbers(column: Column) -> bool:
@@ -96,20 +99,35 @@ def read_numbers(column: Column, is_decimal: dict[int, bool], stated: bool) -> n
     return values + 0.0  # -0.0 becomes 0.0
 
 
+def unit_of(column: Column) -> str:
+    """The unit that most of the column's numbers have, or nothing."""
+    if not (column.kinds == MEASURE).any():
+        return ""
+    rows: Counter[str] = Counter()
+    for unit, count in zip(_units(column), column.spellings.counts, strict=True):
+        if unit is not None:
+            rows[unit] += count
+    return max(rows, key=rows.__getitem__)
+
+
 def _odd_units(column: Column) -> np.ndarray:
     """For each row, whether it is a number with another unit than most have."""
-    texts, kinds, values, counts, of_row = column.spellings
-    units = [
-        _DIGITS.sub("", text).strip().removesuffix("s") if kind == MEASURE else ""
-        for text, kind in zip(texts, kinds, strict=True)
+    usual = (unit_of(column), None)
+    return np.array([unit not in usual for unit in _units(column)])[column.spellings.of_row]
+
+
+def _units(column: Column) -> list[str | None]:
+    """For each spelling, its unit; None where it is no number."""
+    texts, kinds, *_ = column.spellings
+    return [
+        _PLURAL.sub("", _DIGITS.sub("", text, count=1).strip("+- "))
+        if kind in (NUMBER, MEASURE)
+        else None
+        for text, kind in zip(texts, kinds.tolist(), strict=True)
     ]
-    unit = np.unique(units, return_inverse=True)[1]
-    is_number = ~np.isnan(values)
-    usual = np.bincount(unit, weights=counts * is_number).argmax()
-    return (is_number & (unit != usual))[of_row]
 
 
-def _not_a_number(column: Column, faulty: np.ndarray) -> Exception:
+def _not_a_number(column: Column, faulty: np.ndarray) -> InputError:
     return column.refusal(faulty, f"is not a plain number; {_cures(column)}")
 
 

@@ -14,9 +14,10 @@ from knnlab.tables.parsing.amounts import (
     holds_numbers,
     read_numbers,
     refuse_if_numeric,
+    unit_of,
 )
 from knnlab.tables.parsing.categories import Categories, read_categories
-from knnlab.tables.parsing.cells import GAP, MEASURE, NUMBER
+from knnlab.tables.parsing.cells import GAP, NUMBER
 from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.names import natural_order
 from knnlab.tables.parsing.phrases import listed, quoted
@@ -31,6 +32,7 @@ class Features:
     categorical: set[int]
     numbers: dict[str, np.ndarray] = field(default_factory=dict)
     words: dict[str, Any] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)
     findings: dict[str, list[str]] = field(default_factory=dict)  # a note's start -> its instances
 
@@ -61,8 +63,9 @@ class Features:
         self.numbers[column.name] = values
         if (gaps := column.kinds == GAP).any():
             self._note_missing(column.name, sorted(set(column.grid.texts(gaps, column.position))))
-        if column.kinds.max() == MEASURE:
-            self._note("Read as numbers, without their unit", repr(column.name))
+        if unit := unit_of(column):
+            self.units[column.name] = unit
+            self._note("Read as numbers, without the unit", f"{unit!r} in {column.name!r}")
 
     def _add_categories(self, column: Column, declared: bool) -> None:
         asked_for = column.position in self.categorical

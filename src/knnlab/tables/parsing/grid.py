@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from knnlab.tables.limits import LINES_ABOVE_DATA, check_shape
+from knnlab.tables.limits import check_shape
 from knnlab.tables.parsing.cells import Cells, interpret
 
 BATCH_CELLS = 30_000  # as Python strings, they fit in the processor's cache
@@ -78,7 +78,7 @@ def grid_of(records: Iterable[Record]) -> Grid:
         rows += numbers
         widths += map(len, cells)
         widest = max(widest, *map(len, cells))
-        check_shape(len(rows) - LINES_ABOVE_DATA, widest)
+        check_shape(len(rows) - 1, widest)
         batches.append(encoder.encode(pa.array(list(chain.from_iterable(cells)), pa.string())))
     codes = np.zeros((len(rows), widest), np.int32)
     lengths = np.array(widths, int)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnlab.errors import InputError
-from knnlab.tables.limits import check_shape
 from knnlab.tables.parsing.cells import EMPTY
 from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.grid import Grid
@@ -53,7 +52,6 @@ def lay_out(grid: Grid, wanted: Collection[str], target: str | None = None) -> L
     if not len(layout.body.rows):
         raise InputError("there is a header but no rows of data; export the table again")
     _refuse_ragged_rows(layout, named_width, width)
-    check_shape(*layout.body.codes.shape)
     return layout
 
 

@@ -1,9 +1,11 @@
 """Why a column is unfit to be a feature. Each check gives the reason, or None."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
+from knnlab.tables.limits import MAX_CLASSES
 from knnlab.tables.parsing.categories import Categories
 from knnlab.tables.parsing.cells import GAP
 from knnlab.tables.parsing.column import Column
@@ -126,10 +128,11 @@ def _restates(
     return any(
         decides_class(values, codes == code)
         for code, label in enumerate(labels.names)
-        if label.casefold() in name.casefold()
+        if f" {_words(label)} " in f" {_words(name)} "
     )
 
 
+@lru_cache(maxsize=2 * MAX_CLASSES)
 def _words(name: str) -> str:
     """
     >>> _words("PatientID"), _words("Sample_no."), _words("Unnamed: 0")
