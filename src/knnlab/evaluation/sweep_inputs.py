@@ -9,6 +9,7 @@ import numpy as np
 from knnlab.errors import InputError
 from knnlab.neighbors.search import Split, split_neighbors
 from knnlab.neighbors.threads import Progress, stage
+from knnlab.neighbors.tiers import repeated
 
 Search = Callable[..., Iterator[np.ndarray]]
 """`split_neighbors`, with the table and its column weights filled in."""
@@ -53,7 +54,9 @@ def _mixed_search(table: Any, weights: Any) -> Search:
     ) -> Iterator[np.ndarray]:
         for done, (train, test) in enumerate(splits):
             span = stage(progress, done / len(splits), (done + 1) / len(splits))
-            yield from encoded_by(cells[train])([(train, test)], *settings, y=y, progress=span)
+            with repeated(len(splits)):
+                (found,) = encoded_by(cells[train])([(train, test)], *settings, y=y, progress=span)
+            yield found
 
     # With no gaps to fill, the encoding learns nothing that could change a row's neighbours.
     return fill_each_split if np.isnan(cells).any() else encoded_by(cells)

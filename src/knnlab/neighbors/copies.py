@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knnlab.neighbors.space import Table
+from knnlab.neighbors.table import Table
 
 _MANY = 64  # fewer spare copies than this cost less to search than to find
 

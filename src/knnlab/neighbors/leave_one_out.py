@@ -14,7 +14,8 @@ import numpy as np
 from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.own_scalings import OwnScalings
 from knnlab.neighbors.scaling import Scaling
-from knnlab.neighbors.space import Space, Table
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress, blocks, run_all, stage
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
 
@@ -46,11 +47,11 @@ def leave_one_out(
     rows = Copies(table, k + 1).first_k(everyone)
     seconds = plain_seconds(table, table.rows, table.rows, k)
     if not scale:
-        index = choose_tier(seconds).Index(Space(table), rows)
+        index = choose_tier(seconds).make_index(Space(table), rows, table.rows)
         return without_self(index.search(table.X, everyone, k + 1, progress), everyone)
     tier = choose_tier(seconds + 1e-9 * table.rows * table.X.size)
     scalings = OwnScalings(table, scale, exempt, tier)
-    index = tier.Index(scalings.whole, rows)
+    index = tier.make_index(scalings.whole, rows, table.rows)
     found = np.full((table.rows, k), -1, dtype=np.int32)
     length = min(k + k // 4 + 6, len(rows))
     while len(pending := np.flatnonzero(found[:, 0] < 0)):

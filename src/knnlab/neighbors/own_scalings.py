@@ -7,7 +7,8 @@ import numpy as np
 from knnlab.neighbors.floors import cosine_floor, lengths, turn
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN
 from knnlab.neighbors.scaling import Scaling, fit_scaling, is_sound
-from knnlab.neighbors.space import Space, Table
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.table import Table
 
 
 class OwnScalings:

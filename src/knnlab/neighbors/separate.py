@@ -8,7 +8,8 @@ import numpy as np
 
 from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.scaling import Scaling, fit_scaling
-from knnlab.neighbors.space import Space, Table
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
 
@@ -65,7 +66,7 @@ class Separate:
         progress: Progress | None = None,
     ) -> np.ndarray:
         space = space or self._space(train)
-        index = self.tier.Index(space, self.copies.first_k(np.sort(train)))
+        index = self.tier.make_index(space, self.copies.first_k(np.sort(train)), len(test))
         return index.search(space.table.X, np.array(test, dtype=np.intp), self.k, progress)
 
     def _space(self, train: np.ndarray) -> Space:

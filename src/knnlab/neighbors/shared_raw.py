@@ -33,7 +33,8 @@ class SharedRaw:
     def prepare(self, progress: Progress | None) -> None:
         self.separate.tier = tier = choose_tier(self.seconds)
         everyone = np.arange(self.table.rows)
-        index = tier.Index(Space(self.table), Copies(self.table, self.length).first_k(everyone))
+        rows = Copies(self.table, self.length).first_k(everyone)
+        index = tier.make_index(Space(self.table), rows, self.table.rows)
         self.lists = index.search(self.table.X, everyone, self.length, progress)
 
     def solve(self, task: range, progress: Progress | None = None) -> list[np.ndarray]:

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from knnlab.neighbors import plain
 from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.floors import cosine_floor, lengths, turn
+from knnlab.neighbors.plain import index as plain
 from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.separate import Separate
@@ -40,7 +40,7 @@ class SharedScaled:
         ):
             self.rungs.append(2 * self.rungs[-1])
         rows = Copies(table, self.rungs[-1]).first_k(np.arange(table.rows))
-        self.index = self.tier.Index(self.base, rows)
+        self.index = self.tier.make_index(self.base, rows, table.rows)
         self.sizes = self.base.sizes(table.X) if table.metric == COSINE else None
 
     @classmethod
@@ -52,6 +52,7 @@ class SharedScaled:
             and separate.sizes.prod(axis=1).sum() >= 2 * table.rows**2
             and 2 * separate.list_length <= min(table.rows // 4, MOST_LISTED // table.rows)
             and separate.tier is not plain
+            and not table.is_sparse
         )
         return cls(separate) if worthwhile else None
 

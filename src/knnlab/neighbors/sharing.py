@@ -10,7 +10,7 @@ from knnlab.neighbors.scaling import check_scale
 from knnlab.neighbors.separate import Separate, Split
 from knnlab.neighbors.shared_raw import SharedRaw
 from knnlab.neighbors.shared_scaled import SharedScaled
-from knnlab.neighbors.space import Table
+from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress, blocks, run_all, stage, thread_count
 
 _NEIGHBORS_PER_TASK = 2**16  # small splits go together, to share Python's overhead

@@ -1,26 +1,46 @@
-"""Whether a job runs in plain NumPy or compiled. Both give the same answers."""
+"""Whether a job runs in plain NumPy or compiled. Both give the same answers.
 
+The choice rests on the size of the job alone, so the same build always loads the same code.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import ModuleType
 
-from knnlab.neighbors import plain
+from knnlab.neighbors.plain import index as plain
 from knnlab.neighbors.rule import MANHATTAN
-from knnlab.neighbors.space import Table
+from knnlab.neighbors.table import Table
 
-WORTH_COMPILING = 0.3
+WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
+
+_repeats = ContextVar("repeats", default=1.0)
 
 
-def plain_seconds(table: Table, train: int, queries: int, k: int) -> float:
+@contextmanager
+def repeated(times: float) -> Iterator[None]:
+    """Say that each search in the block is one of `times` like it, so that they count together."""
+    token = _repeats.set(_repeats.get() * times)
+    try:
+        yield
+    finally:
+        _repeats.reset(token)
+
+
+def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
     """A rough time for one search in plain NumPy, on one core."""
     pair = 0.4 + table.columns * (0.2 if table.metric == MANHATTAN else 0.018)
     screen = train * pair
     if plain.uses_tree(train, table.columns):
-        screen = min(screen, 150 * (k + 4) * 2 ** (table.columns / 4))
+        screen = min(screen, 100 * (k + 4) * 2 ** (table.columns / 4))
+    # Sorting a long list takes about as long compiled, so it is no reason to compile.
     return 1e-9 * (queries * (screen + 40 * min(k, 50)) + 4 * (train + queries) * table.columns)
 
 
 def choose_tier(seconds: float) -> ModuleType:
-    if seconds < WORTH_COMPILING:
+    """The module to search with, for a job of so many `plain_seconds`."""
+    if seconds * _repeats.get() < WORTH_COMPILING:
         return plain
-    from knnlab.neighbors.compiled import index
+    from knnlab.neighbors.compiled import index as compiled
 
-    return index
+    return compiled

@@ -33,6 +33,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return helper(function, forceinline=True)
 
 
+def pasted(function: Callable[..., Any]) -> Any:
+    """A helper whose source is put into its caller: quicker to compile, given large tuples."""
+    return helper(function, inline="always")
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and cache it where that is possible."""
     # Numba checks a cache against the kernel's own file only. It names the cache after the

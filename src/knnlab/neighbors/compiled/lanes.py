@@ -4,9 +4,11 @@ Numba vectorises only innermost loops, and keeps their sums in memory. With this
 keeps a whole tile of sums in registers. LLVM maps it to whatever the processor has.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
@@ -16,6 +18,12 @@ LANES = 64 if binding.get_host_cpu_features().get("avx512f") else 16
 """As many as let four sums and their operands fit in the registers."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """An empty float32 array whose vectors do not straddle cache lines."""
+    spare = np.empty(math.prod(shape) + 16, dtype=np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][: len(spare) - 16].reshape(shape)
 
 
 class LanesType(types.Type):

@@ -1,12 +1,11 @@
 """Training points in leaves of near neighbours, cut as in a k-d tree."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, kernel
-from knnlab.neighbors.compiled.lanes import LANES
+from knnlab.neighbors.compiled.lanes import LANES, aligned
 
 _BOX_COLUMNS = 32  # the sketch's widest columns come first; more would rule out few more leaves
 
@@ -19,14 +18,8 @@ class Leaves(NamedTuple):
     cut_values: np.ndarray
 
 
-def aligned(*shape: int) -> np.ndarray:
-    """An empty float32 array whose vectors do not straddle cache lines."""
-    spare = np.empty(math.prod(shape) + 16, dtype=np.float32)
-    return spare[-spare.ctypes.data % 64 // 4 :][: len(spare) - 16].reshape(shape)
-
-
-def make_leaves(points: np.ndarray, rows: np.ndarray) -> Leaves:
-    """Arrange the sketches (rows, columns) of the table's `rows`."""
+def make_leaves(points: np.ndarray, rows: np.ndarray, cut: bool) -> Leaves:
+    """Arrange the sketches (rows, columns) of the table's `rows`; uncut, in the order given."""
     count, columns = -(-len(points) // LANES), points.shape[1]
     leaves = Leaves(
         aligned(count, columns, LANES),
@@ -36,13 +29,9 @@ def make_leaves(points: np.ndarray, rows: np.ndarray) -> Leaves:
         np.zeros(count, dtype=np.float32),
     )
     order = np.arange(len(points), dtype=np.int32)
-    _cut(
-        points,
-        order,
-        np.empty(len(points), dtype=np.float32),
-        np.empty((2, columns), dtype=np.float32),
-        leaves,
-    )
+    if cut:
+        values, sums = (np.empty(size, dtype=np.float32) for size in points.shape)
+        _cut(points, order, values, sums, leaves)
     _fill(points, order, leaves)
     leaves.rows.ravel()[: len(rows)] = rows[order]
     return leaves
@@ -57,9 +46,15 @@ def top_step(leaves: int) -> int:
     return step
 
 
-@kernel
-def find_homes(points: np.ndarray, leaves: Leaves, homes: np.ndarray) -> None:
+def find_homes(points: np.ndarray, leaves: Leaves) -> np.ndarray:
     """The leaf in whose cell each point lies."""
+    homes = np.zeros(len(points), dtype=np.intp)
+    _descend(points, leaves, homes)
+    return homes
+
+
+@kernel
+def _descend(points: np.ndarray, leaves: Leaves, homes: np.ndarray) -> None:
     count = len(leaves.points)
     step = top_step(count) // 2
     while step:
@@ -94,14 +89,14 @@ def _widest_column(
     """The column in which a sample of the points lies farthest apart."""
     columns, stride = points.shape[1], (end - start) // 24 + 1
     for j in range(columns):
-        sums[0, j] = 0
+        sums[j] = 0
     for i in range(start, end - (end - start) // 2, stride // 2 + 1):
         a, b = order[i], order[start + end - 1 - i]
         for j in range(columns):
-            sums[0, j] += abs(points[a, j] - points[b, j])
+            sums[j] += abs(points[a, j] - points[b, j])
     widest = 0
     for j in range(columns):
-        if sums[0, j] > sums[0, widest]:
+        if sums[j] > sums[widest]:
             widest = j
     return widest
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from knnlab.neighbors import plain
 from knnlab.neighbors.compiled.jit import helper, kernel
+from knnlab.neighbors.plain import index as plain
 from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.space import LEAST_SIZE, SKETCH_EDGE, Space, too_uneven
 from knnlab.neighbors.threads import blocks, run_all
@@ -68,7 +68,8 @@ def sketch(
     space: Space, X: np.ndarray, rows: np.ndarray, columns: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """`Space.sketch` of `X[rows]` in float32, with `columns` in that order, and cosine's sizes."""
-    directions, recipe = space.metric == COSINE, space.recipe
+    directions = space.metric == COSINE
+    recipe = np.array([space.shift, space.scaling.spread, space.stretch, space.origin[:-1]])
     points = np.empty((len(rows), X.shape[1] + directions), dtype=np.float32)
     sizes = np.zeros(len(rows))
     order = np.array([] if columns is None else columns, dtype=np.uint32)

@@ -1,14 +1,14 @@
 """Score blocks of nearby queries against the leaves, passing over what is certainly too far."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import inlined, kernel
+from knnlab.neighbors.compiled.judge import Judge, make_judge, sketch_slack
 from knnlab.neighbors.compiled.lanes import (
     LANES,
     add_gap,
     add_square,
+    aligned,
     at_most,
     clamp,
     load,
@@ -16,113 +16,99 @@ from knnlab.neighbors.compiled.lanes import (
     splat,
     store,
 )
-from knnlab.neighbors.compiled.leaves import Leaves, aligned, top_step
-from knnlab.neighbors.compiled.ranking import LARGEST, Judge, settle, shorten
+from knnlab.neighbors.compiled.leaves import Leaves, find_homes, make_leaves, top_step
+from knnlab.neighbors.compiled.rows import sketch
+from knnlab.neighbors.compiled.shortlists import (
+    Shortlists,
+    begin,
+    finish,
+    make_shortlists,
+    offer,
+    room_for,
+)
 from knnlab.neighbors.rule import MANHATTAN
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.threads import Progress, blocks, run_all
 
 _STRETCH = 32  # columns between looks at whether a tile's sums are already too large
+_TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
 
 
-class Block(NamedTuple):
-    """The candidates of LANES queries."""
+class LeafIndex:
+    """The training `rows` of a space, in increasing order, ready for about `queries` queries."""
 
-    scores: np.ndarray  # (LANES, room)
-    rows: np.ndarray  # (LANES, room)
-    counts: np.ndarray  # (LANES,)
-    crowded: np.ndarray  # (LANES,) the count at which to shorten the list
-    limits: np.ndarray  # (LANES,) no neighbour has a higher score
-    across: np.ndarray  # (box columns, LANES) the queries' sketches
-    tile: np.ndarray  # (LANES, LANES) their scores for the current leaf
-    hits: np.ndarray  # (LANES,) masks of those scores that are within the limit
+    def __init__(self, space: Space, rows: np.ndarray, queries: int) -> None:
+        self.space, self.rows = space, rows
+        widths = abs(space.sketch(space.table.sample)[:, : space.table.columns]).sum(axis=0)
+        self.columns = np.argsort(-widths)  # widest first, so that sums grow too large early
+        points = sketch(space, space.table.X, rows, self.columns)[0]
+        self.leaves = make_leaves(points, rows, cut=queries > 200)
 
+    def search(
+        self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
+    ) -> np.ndarray:
+        """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
+        space, leaves, step = self.space, self.leaves, self.space.step(queries)
+        points = sketch(space, queries, asking, self.columns)[0]
+        homes, zero = find_homes(points, leaves), space.is_zero(points)
+        order = np.argsort(homes.astype(np.min_scalar_type(len(leaves.points))), kind="stable")
+        order = order[~zero[order]]
+        found = np.empty((len(asking), k), dtype=np.int32)
+        found[zero] = self.rows[:k]
 
-def make_block(leaves: Leaves, room: int) -> Block:
-    return Block(
-        aligned(LANES, room),
-        np.empty((LANES, room), dtype=np.int32),
-        np.empty(LANES, dtype=np.intp),
-        np.empty(LANES, dtype=np.intp),
-        aligned(LANES),
-        aligned(leaves.boxes.shape[1], LANES),
-        aligned(LANES, LANES),
-        np.empty(LANES, dtype=np.int64),
-    )
+        def search_blocks(part: slice) -> None:
+            these = order[part.start * LANES : part.stop * LANES]
+            mine, nearest = points.take(these, axis=0), np.empty((len(these), k), dtype=np.int32)
+            slack, lists = sketch_slack(mine, space.metric), make_shortlists(LANES, room_for(k))
+            judge = make_judge(space, queries, asking[these], k, step, slack, room_for(k))
+            across, tile = aligned(leaves.boxes.shape[1], LANES), aligned(LANES, LANES)
+            hits = np.empty(LANES, dtype=np.int64)
+            _scan(leaves, mine, homes[these], judge, lists, across, tile, hits, nearest)
+            found[these] = nearest
+
+        size = min(_TERMS_PER_TASK / (leaves.points.size * LANES), 2**16 / LANES / (k + 50))
+        run_all(search_blocks, blocks(-(-len(order) // LANES), size), progress)
+        return found
 
 
 @kernel
-def scan(
+def _scan(
     leaves: Leaves,
     points: np.ndarray,
     homes: np.ndarray,
     judge: Judge,
-    block: Block,
+    lists: Shortlists,
+    across: np.ndarray,  # (box columns, LANES) a block's sketches
+    tile: np.ndarray,  # (LANES, LANES) their scores for one leaf
+    hits: np.ndarray,  # (LANES,) masks of those scores that are within the limits
     found: np.ndarray,
-) -> int:
-    """Fill `found` (queries, k) for the queries' sketches, given in the order of their homes."""
-    manhattan, k, work = judge.metric == MANHATTAN, judge.k, 0
-    scores, rows, counts, crowded, limits, across, tile, hits = block
-    most = scores.shape[1] - 2 * LANES
+) -> None:
+    manhattan, limits = judge.metric == MANHATTAN, lists.limits
     for first in range(0, len(points), LANES):
-        queries = points[first : first + LANES]
+        block = points[first : first + LANES]
         for lane in range(LANES):
-            counts[lane], crowded[lane] = 0, k
-            limits[lane] = LARGEST if lane < len(queries) else -1
+            begin(lists, lane, judge.k)
+            if lane >= len(block):
+                limits[lane] = -1
             for j in range(len(across)):
-                across[j, lane] = queries[min(lane, len(queries) - 1), j]
+                across[j, lane] = block[min(lane, len(block) - 1), j]
         # The exclusive or visits the tree's branches from the nearest to the farthest.
         for step in range(top_step(len(leaves.points))):
-            leaf = homes[first + len(queries) // 2] ^ step
+            leaf = homes[first + len(block) // 2] ^ step
             if leaf >= len(leaves.points):
                 continue
             waiting, near = _near_box(leaves.boxes[leaf], across, limits, manhattan), 0
             while waiting:
-                work += 1
                 near |= _score_four(
-                    leaves.points[leaf], queries, waiting, limits, tile, hits, manhattan
+                    leaves.points[leaf], block, waiting, limits, tile, hits, manhattan
                 )
                 for _ in range(4):
                     waiting &= waiting - 1
             while near:
                 lane, near = lowest_bit(near), near & (near - 1)
-                count = _collect(
-                    hits[lane],
-                    tile[lane],
-                    leaves.rows[leaf],
-                    scores[lane],
-                    rows[lane],
-                    counts[lane],
-                )
-                if count >= crowded[lane]:
-                    count, limits[lane] = shorten(
-                        scores[lane],
-                        rows[lane],
-                        count,
-                        limits[lane],
-                        k,
-                        judge.slack[first + lane],
-                        judge.relative,
-                        manhattan,
-                    )
-                    if count > (most + k) // 2:  # so many ties that only the rule can make room
-                        settle(judge, first + lane, scores[lane], rows[lane], count)
-                        count = k
-                    crowded[lane] = min(count + count // 2 + 4, most)
-                counts[lane] = count
-        for lane in range(len(queries)):
-            count, _ = shorten(
-                scores[lane],
-                rows[lane],
-                counts[lane],
-                limits[lane],
-                k,
-                judge.slack[first + lane],
-                judge.relative,
-                manhattan,
-            )
-            settle(judge, first + lane, scores[lane], rows[lane], count)
-            for i in range(k):
-                found[first + lane, i] = rows[lane, i]
-    return work
+                offer(lists, lane, judge, first + lane, hits[lane], tile[lane], leaves.rows[leaf])
+        for lane in range(len(block)):
+            finish(lists, lane, judge, first + lane, found)
 
 
 @inlined
@@ -183,20 +169,3 @@ def _score_four(
 def _next(lanes: int) -> int:
     """The mask without its lowest bit, unless that is the last."""
     return lanes & (lanes - 1) or lanes
-
-
-@inlined
-def _collect(
-    hits: int,
-    leaf_scores: np.ndarray,
-    leaf_rows: np.ndarray,
-    scores: np.ndarray,
-    rows: np.ndarray,
-    count: int,
-) -> int:
-    """Append the points that `hits` marks to a query's candidates. Returns their new count."""
-    while hits:
-        hit, end = lowest_bit(hits), np.uintp(count)
-        scores[end], rows[end] = leaf_scores[hit], leaf_rows[hit]
-        count, hits = count + 1, hits & (hits - 1)
-    return count

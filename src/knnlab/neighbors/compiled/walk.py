@@ -3,6 +3,7 @@
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import kernel
+from knnlab.neighbors.compiled.judge import Judge, make_judge, reach, sketch_slack
 from knnlab.neighbors.compiled.lanes import (
     LANES,
     add_gap,
@@ -12,36 +13,56 @@ from knnlab.neighbors.compiled.lanes import (
     splat,
     total,
 )
-from knnlab.neighbors.compiled.ranking import (
-    LARGEST,
-    Judge,
-    distance,
-    place,
-    reach,
-    settle,
-    shorten,
-)
+from knnlab.neighbors.compiled.rows import sketch
+from knnlab.neighbors.compiled.shortlists import Shortlists, begin, finish, make_shortlists
 from knnlab.neighbors.rule import MANHATTAN
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.threads import blocks, run_all
+
+
+class Listed:
+    """A search of the training rows that looks only at those on each query's list."""
+
+    def __init__(self, space: Space, in_train: np.ndarray, lists: np.ndarray) -> None:
+        self.space, self.in_train, self.lists = space, in_train, lists
+        self.points, self.sizes = sketch(space, space.table.X, np.arange(space.table.rows))
+
+    def search(
+        self, asking: np.ndarray, lines: np.ndarray, length: int, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The k nearest in `lists[lines, :length]`, and a length beyond which no row is nearer."""
+        found, reaches = np.empty((len(asking), k), dtype=np.int32), np.empty(len(asking))
+        space, X, room = self.space, self.space.table.X, length + LANES
+
+        def search_block(part: slice) -> None:
+            mine = self.points.take(asking[part], axis=0)
+            slack = sketch_slack(mine, space.metric)
+            judge = make_judge(space, X, asking[part], k, space.step(X), slack, room)
+            listed = self.lists, lines[part], length, self.in_train
+            _walk(self.points, *listed, judge, make_shortlists(1, room), found[part], reaches[part])
+            reaches[part][space.is_zero(mine)] = np.inf
+
+        run_all(search_block, blocks(len(asking), 2**26 / (length * (X.shape[1] + 64))))
+        lengths = reaches if space.metric == MANHATTAN else np.sqrt(reaches)
+        return found, lengths / space.sketch_gain
 
 
 @kernel
-def walk(
+def _walk(
     points: np.ndarray,
     lists: np.ndarray,
     lines: np.ndarray,
     length: int,
     in_train: np.ndarray,
     judge: Judge,
-    scores: np.ndarray,
-    rows: np.ndarray,
+    shortlist: Shortlists,
     found: np.ndarray,
     reaches: np.ndarray,
 ) -> None:
-    """The k nearest training rows in each `lists[line, :length]`, and the score that they reach."""
     manhattan, k, columns = judge.metric == MANHATTAN, judge.k, points.shape[1]
-    whole = (columns - 1) // LANES * LANES
+    scores, rows, whole = shortlist.scores[0], shortlist.rows[0], (columns - 1) // LANES * LANES
     for query in range(len(lines)):
-        listed, count, slack = lists[lines[query]], np.intp(0), judge.slack[query]
+        listed, count = lists[lines[query]], np.intp(0)
         for i in range(length):
             rows[np.uintp(count)] = listed[i]
             count += in_train[np.uintp(listed[i])]
@@ -57,32 +78,7 @@ def walk(
             a = load_first(points, mine + whole, columns - whole)
             b = load_first(points, theirs + whole, columns - whole)
             scores[i] = total(add_gap(sums, a, b) if manhattan else add_square(sums, a, b))
-        if count > LANES:
-            count, _ = shorten(scores, rows, count, LARGEST, k, slack, judge.relative, manhattan)
-        settle(judge, query, scores, rows, count)
-        reaches[query] = reach(scores[k - 1], slack, judge.relative, manhattan)
-        for i in range(k):
-            found[query, i] = rows[i]
-
-
-@kernel
-def measure(
-    X: np.ndarray,
-    queries: np.ndarray,
-    asking: np.ndarray,
-    found: np.ndarray,
-    centers: np.ndarray,
-    spreads: np.ndarray,
-    gain: float,
-    weights: np.ndarray,
-    metric: int,
-    pair: np.ndarray,
-    distances: np.ndarray,
-) -> None:
-    """The rule's distances to the rows `found`, under one scaling or one for each query."""
-    for query in range(len(asking)):
-        center, spread = centers[query % len(centers)], spreads[query % len(spreads)]
-        place(queries[asking[query]], center, spread, gain, pair[0])
-        for i in range(found.shape[1]):
-            place(X[found[query, i]], center, spread, gain, pair[1])
-            distances[query, i] = distance(pair, weights, metric)
+        begin(shortlist, 0, k)
+        shortlist.counts[0] = count
+        finish(shortlist, 0, judge, query, found)
+        reaches[query] = reach(scores[k - 1], judge.slack[query], judge.relative, judge.metric)

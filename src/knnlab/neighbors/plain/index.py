@@ -1,0 +1,100 @@
+"""Search by screening, then applying the rule where two scores are too close to call."""
+
+import numpy as np
+
+from knnlab.neighbors.plain.screens import Candidates, Screens
+from knnlab.neighbors.rule import distance
+from knnlab.neighbors.scaling import Scaling
+from knnlab.neighbors.scaling import moments as moments
+from knnlab.neighbors.space import SKETCH_EDGE, Space
+from knnlab.neighbors.threads import Progress, blocks, run_all
+
+_SCORES_PER_BLOCK = 2**20
+
+
+def uses_tree(rows: float, columns: int) -> bool:
+    return columns <= 10 and rows >= 1500 * 2 ** (columns / 3)
+
+
+def moments_without(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of the rows, the `moments` of all the others: both (len(rows), columns)."""
+    each = np.array([moments(X, np.delete(np.arange(len(X)), row)) for row in rows])
+    return each[:, 0], each[:, 1]
+
+
+def distances(
+    space: Space,
+    queries: np.ndarray,
+    asking: np.ndarray,
+    found: np.ndarray,
+    own: Scaling | None = None,
+) -> np.ndarray:
+    """The rule's distance from each of `queries[asking]` to its line of table rows in `found`.
+
+    `own` gives each query a scaling in place of the space's, and leaves out its gain.
+    """
+    table, result = space.table, np.empty(found.shape)
+    for part in blocks(len(found), 2**15 / (found.shape[1] * table.columns)):
+        place = space.coordinates
+        if own:
+            place = Scaling(own.center[part, None], own.spread[part, None]).apply
+        a, b = place(queries[asking[part], None]), place(table.X.take(found[part], axis=0))
+        result[part] = distance(a, b, table.weights, table.metric)
+    return result
+
+
+class Index:
+    """The training `rows` of a space, in increasing order, ready for about `queries` queries."""
+
+    def __init__(self, space: Space, rows: np.ndarray, queries: int) -> None:
+        self.space, self.rows, self.screens = space, rows, Screens(space, rows)
+
+    def search(
+        self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
+    ) -> np.ndarray:
+        """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
+        count, screens, step = len(self.rows), self.screens, self.space.step(queries)
+        tree = uses_tree(count, screens.width) and len(asking) >= 200 and k <= count / 100
+        _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread
+        found = np.empty((len(asking), k), dtype=np.intp)
+
+        def search_block(part: slice) -> None:
+            points, lines = self.space.sketch(queries.take(asking[part], axis=0)), found[part]
+            live: np.ndarray | slice = slice(None)
+            if (zero := self.space.is_zero(points)).any():
+                lines[zero], live = self.rows[:k], ~zero
+            if len(points := points[live].clip(-SKETCH_EDGE, SKETCH_EDGE)):
+                candidates = (screens.by_tree if tree else screens.by_scoring_all)(points, k)
+                lines[live] = self._settle(candidates, step, queries, asking[part][live], k)
+
+        size = 2**11 if tree else max(_SCORES_PER_BLOCK / count, min(64, 2**23 / count))
+        size = min(size, 2**16 / k + 1, 2**18 / screens.width + 32, 2 ** (32 - count.bit_length()))
+        run_all(search_block, blocks(len(asking), size), progress)
+        return found
+
+    def _settle(
+        self, candidates: Candidates, step: float, queries: np.ndarray, asking: np.ndarray, k: int
+    ) -> np.ndarray:
+        query, point, score, tolerance = candidates
+        score = abs(score)  # rounding can leave a zero just below 0
+        if whole := bool(step) and tolerance.reach(top := score.max()).max() - top < 0.9 * step:
+            score = np.rint(score / step)  # which is exact, so that equal scores are ties
+        # Floats that are not negative sort as their bits do, so one key holds all three.
+        bits = len(self.rows).bit_length()
+        keys = (query << 31 | score.astype(np.float32, copy=False).view(np.int32)) << bits | point
+        keys.sort()
+        query, point = keys >> (31 + bits), keys & (2**bits - 1)
+        starts = query.searchsorted(np.arange(len(asking)))
+        if not whole:
+            score = ((keys >> bits).astype(np.int32) & 0x7FFFFFFF).view(np.float32)
+            close = np.zeros(len(keys) + 1, dtype=bool)  # too close to the one before to call
+            close[1:-1] = score[1:] <= tolerance.reach(score, query)[:-1]
+            close[starts] = False
+            if len(doubtful := np.flatnonzero(close[:-1] | close[1:])):
+                query, rivals = query[doubtful], point[doubtful]
+                exact = distances(self.space, queries, asking[query], self.rows[rivals, None])
+                point[doubtful] = rivals[np.lexsort((rivals, exact[:, 0], query))]
+        return self.rows.take(point.take(starts[:, None] + np.arange(k)))
+
+
+make_index = Index

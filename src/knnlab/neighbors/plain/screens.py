@@ -1,0 +1,143 @@
+"""Screens: each finds, for a block of queries, all training points that could be among the k nearest."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knnlab.neighbors.rule import MANHATTAN
+from knnlab.neighbors.space import SKETCH_EDGE, Space
+from knnlab.neighbors.threads import blocks, run_all
+
+_NEVER = 3e38  # the score of padding
+_LINE = 128  # training points are padded to a multiple of this
+
+
+class Tolerance(NamedTuple):
+    """A query's scores are within `slack + relative * score` of their unrounded values."""
+
+    slack: np.ndarray
+    relative: float
+
+    def reach(self, scores: np.ndarray, query: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Any candidate with a score above this is certainly farther."""
+        growth = (1 + self.relative) / (1 - self.relative)
+        return scores * np.float64(growth) + (self.slack * (1 + growth))[query]
+
+
+class Candidates(NamedTuple):
+    """Flat arrays: which query, which training point, and its score."""
+
+    query: np.ndarray
+    point: np.ndarray
+    score: np.ndarray
+    tolerance: Tolerance
+
+
+class Screens:
+    def __init__(self, space: Space, rows: np.ndarray) -> None:
+        self.space, self.rows, self.manhattan = space, rows, space.metric == MANHATTAN
+        self.width = space.sketch(space.table.X[:0]).shape[1]
+        self._layouts: dict[type, np.ndarray] = {}
+
+    def precision(self, k: int) -> type:
+        """float64 where float32 would leave so many pairs to the rule that it costs more."""
+        doubt = min(1e-6 * self.width**1.5 * k, 1)
+        dear = doubt * k * (30 if self.manhattan else 300) > len(self.rows) or self.width > 10**5
+        return np.float64 if dear or np.float64 in self._layouts else np.float32
+
+    def layout(self, precision: type) -> np.ndarray:
+        """The training points as padded rows of (sketch, 1, size)."""
+        if precision not in self._layouts:
+            padded = np.zeros((-(-len(self.rows) // _LINE) * _LINE, self.width + 2), precision)
+            points = padded[: len(self.rows)]
+
+            def fill(part: slice) -> None:
+                sketch = self.space.sketch(self.space.table.X.take(self.rows[part], axis=0))
+                points[part, :-2], points[part, -2], points[part, -1] = (
+                    sketch,
+                    1,
+                    self._sizes(sketch),
+                )
+
+            run_all(fill, blocks(len(points), 2**17 / self.width), threaded=points.size > 2**19)
+            padded[len(points) :, -1] = _NEVER
+            self._layouts[precision] = np.asfortranarray(padded) if self.manhattan else padded
+        return self._layouts[precision]
+
+    @cached_property
+    def tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        points = self.space.sketch(self.space.table.X.take(self.rows, axis=0))
+        return KDTree(points, leafsize=24, balanced_tree=False, compact_nodes=False)
+
+    def by_scoring_all(self, points: np.ndarray, k: int) -> Candidates:
+        sizes, groups = self._sizes(points), _LINE * -(-k // 40)
+        for precision in (self.precision(k), np.float64):
+            scores, tolerance = (
+                self._scores(points, sizes, precision),
+                self._tolerance(sizes, precision),
+            )
+            # The k-th smallest of the groups' minima is a cheap bound on the k-th smallest score.
+            minima = scores
+            if lines := len(scores) // groups:
+                minima = scores[: lines * groups].reshape(lines, groups, -1).min(axis=0)
+            minima = minima.T.copy()
+            minima.sort()
+            kth = np.maximum(minima[:, k - 1], 0)
+            limits = np.empty((_LINE, len(points)), dtype=precision)
+            limits[:] = np.minimum(tolerance.reach(kth), _NEVER / 2)
+            hits = np.flatnonzero(scores.reshape(-1, limits.size) <= limits.ravel())
+            few = len(hits) < len(points) * (1.2 * k + 2)
+            if (
+                few
+                or precision is np.float64
+                or np.mean(tolerance.slack > 0.004 * kth + self.space.blur) < 0.25
+            ):
+                break  # otherwise float32 cannot tell the neighbours apart
+        point = hits // len(points)
+        return Candidates(hits - point * len(points), point, scores.take(hits), tolerance)
+
+    def by_tree(self, points: np.ndarray, k: int) -> Candidates:
+        tolerance = self._tolerance(self._sizes(points), np.float64)
+        pending, width, parts, power = np.arange(len(points)), k + 1, [], 1 if self.manhattan else 2
+        while len(pending):
+            width = min(width, len(self.rows))
+            lengths, point = self.tree.query(points[pending], width, p=power)
+            scores = lengths**power
+            within = scores <= tolerance.reach(scores[:, k - 1], pending)[:, None]
+            tied_on = within[:, -1] & (width < len(self.rows))
+            within[tied_on] = False
+            parts.append((pending[within.nonzero()[0]], point[within], scores[within]))
+            pending, width = pending[tied_on], 3 * width
+        query, point, score = (np.concatenate(part) for part in zip(*parts, strict=True))
+        return Candidates(query, point, score, tolerance)
+
+    def _sizes(self, points: np.ndarray) -> np.ndarray:
+        return abs(points).sum(axis=1) if self.manhattan else np.einsum("ij,ij->i", points, points)
+
+    def _tolerance(self, sizes: np.ndarray, precision: type) -> Tolerance:
+        """The bounds of docs/engine.md. A query whose sketch was clipped has no bound."""
+        unit = float(np.finfo(precision).eps) / 2
+        summed = 1.1 * unit * (self.width + 8)
+        slack = sizes * (4 * unit if self.manhattan else 6 * summed) + self.space.blur
+        slack[sizes >= (SKETCH_EDGE if self.manhattan else SKETCH_EDGE**2)] = np.inf
+        return Tolerance(slack, (1 if self.manhattan else 3) * summed + 2.0**-22)
+
+    def _scores(self, points: np.ndarray, sizes: np.ndarray, precision: type) -> np.ndarray:
+        """(padded training points, queries)"""
+        train = self.layout(precision)
+        if not self.manhattan:
+            asked = np.ones((len(points), self.width + 2), dtype=precision)
+            asked[:, :-2], asked[:, -2] = -2 * points, sizes
+            return train @ asked.T
+        scores = np.zeros((len(points), len(train)), dtype=precision)
+        scores[:, len(self.rows) :] = _NEVER
+        with np.errstate():
+            np.setbufsize(64)  # until the end of this block: buffering only slows these loops
+            for part in blocks(len(points), 2**16 / len(train)):
+                gaps = np.empty_like(total := scores[part])
+                for mine, theirs in zip(points[part].T.astype(precision), train.T, strict=False):
+                    total += np.abs(np.subtract(mine[:, None], theirs, out=gaps), out=gaps)
+        return np.ascontiguousarray(scores.T)
