@@ -12,6 +12,7 @@ from knnlab.errors import InputError
 from knnlab.evaluation.choice import choose_k
 from knnlab.evaluation.sweep import sweep_k
 from knnlab.neighbors.rule import Neighbors, check_k, check_metric
+from knnlab.neighbors.search import Searcher
 from knnlab.neighbors.votes import check_ties, vote, vote_counts
 
 _USUAL_K = 5  # what column weights are cross-validated for, while k is still to be chosen
@@ -39,12 +40,13 @@ class NeighborClassifier(TableClassifier):
             metric=self.metric,
         )
         self.column_weights_ = self.space_.column_weights
+        self.searcher_ = Searcher(self.points_, self.metric, self.space_.weights)
 
     def _nearest(self, X: Any, k: int) -> Neighbors:
         """The k nearest training rows to each row of X; with None, to each training row."""
         cells = None if X is None else self._read(X)
         queries = None if cells is None else self.space_.points(cells)
-        return self.space_.nearest(self.points_, queries, k, self.metric)
+        return self.searcher_.nearest(queries, k)
 
 
 class KNNClassifier(NeighborClassifier):

@@ -54,10 +54,7 @@ class Space:
         self, train: np.ndarray, queries: np.ndarray | None, k: int, metric: str = "euclidean"
     ) -> Neighbors:
         """The k nearest of the points `train` to each query point; with None, to each other."""
-        if self.weights is None or (used := self.weights > 0).all():
-            return nearest(train, queries, k, metric, self.weights)
-        queries = None if queries is None else queries[:, used]
-        return nearest(train[:, used], queries, k, metric, self.weights[used])
+        return nearest(train, queries, k, metric, self.weights)
 
 
 def fit_space(

@@ -57,7 +57,7 @@ def leave_one_out(
     while len(pending := np.flatnonzero(found[:, 0] < 0)):
         for batch in blocks(len(pending), 2**22 / length):
             asking = pending[batch]
-            done = np.mean(found[:, 0] >= 0)
+            done = float(np.mean(found[:, 0] >= 0))
             span = stage(progress, done, done + 0.5 * len(asking) / table.rows)
             lists = index.search(
                 table.X, asking, length, span if len(pending) == table.rows else None

@@ -7,7 +7,7 @@ import numpy as np
 from knnlab.errors import InputError
 from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.leave_one_out import without_self
-from knnlab.neighbors.rule import COSINE, EUCLIDEAN, METRICS, Neighbors, check_k
+from knnlab.neighbors.rule import COSINE, EUCLIDEAN, Neighbors, check_k
 from knnlab.neighbors.separate import Split as Split
 from knnlab.neighbors.sharing import split_neighbors as split_neighbors
 from knnlab.neighbors.space import Space
@@ -46,12 +46,16 @@ class Searcher:
     def __init__(
         self, train: np.ndarray, metric: str = "euclidean", weights: np.ndarray | None = None
     ) -> None:
+        self._arguments = train, metric, weights
         self.table = Table(train, metric, weights)
+        self._used = self.table.weights > 0
+        if self._used.any() and not self._used.all():
+            self.table = Table(self.table.X[:, self._used], metric, self.table.weights[self._used])
         self.space = Space(self.table)
         self._last: dict[tuple[Any, ...], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Searcher, (self.table.X, METRICS[self.table.metric], self.table.weights)
+        return Searcher, self._arguments
 
     def nearest(
         self, queries: np.ndarray | None, k: int, progress: Progress | None = None
@@ -82,9 +86,11 @@ class Searcher:
         return Neighbors(found, measure)
 
     def _checked(self, queries: np.ndarray) -> np.ndarray:
-        queries, columns = as_rows(queries), self.table.columns
+        queries, columns = as_rows(queries), len(self._used)
         if queries.shape[1] != columns:
             raise InputError(f"the queries have {queries.shape[1]} columns; give them {columns}")
+        if self.table.columns < columns:
+            queries = as_rows(queries[:, self._used])
         if len(queries) and float(abs(column_extremes(queries)).max()) * self.space.gain > 2.0**440:
             raise InputError("a query is over 70 powers of ten beyond the table; fix the outlier")
         return queries

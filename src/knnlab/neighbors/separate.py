@@ -31,7 +31,8 @@ class Separate:
     ) -> None:
         self.table, self.splits, self.sizes, self.k = table, splits, sizes, k
         self.scale, self.y, self.exempt = scale, y, exempt
-        self.seconds = len(sizes) * plain_seconds(table, *sizes.mean(axis=0), k)
+        train, test = sizes.mean(axis=0)
+        self.seconds = len(sizes) * plain_seconds(table, train, test, k)
         self.are_long = self.seconds / len(sizes) > 2 or len(sizes) == 1
 
     @cached_property

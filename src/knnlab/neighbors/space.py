@@ -51,9 +51,9 @@ class Space:
         self.blur = rounding if self.metric == MANHATTAN else 2.0**25 * rounding * rounding
         self.blur += 2.0**-100 * table.columns  # underflow in float32
 
-    def coordinates(self, rows: np.ndarray) -> np.ndarray:
+    def coordinates(self, X: np.ndarray) -> np.ndarray:
         """What the rule measures: (..., columns) -> the same shape."""
-        scaled = self.scaling.apply(rows) if self.is_scaled else rows
+        scaled = self.scaling.apply(X) if self.is_scaled else X
         return scaled if self.gain == 1 else scaled * self.gain
 
     def sizes(self, rows: np.ndarray) -> np.ndarray:

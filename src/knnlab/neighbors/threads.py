@@ -39,7 +39,7 @@ def run_all(
     )
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
-        outcomes = map(task, items)
+        outcomes: Iterator[Result] = map(task, items)
         if threads > 1:
             over = threading.Event()
             pool = ThreadPoolExecutor(threads, "knnlab", setattr, (_worker, "abandoned", over))

@@ -10,7 +10,12 @@ import numba
 from knnlab.neighbors.compiled.lanes import LANES
 
 # Kernels release the GIL and allocate nothing, which spares them all reference counting.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def _sources_digest() -> str:
@@ -25,7 +30,7 @@ _VERSION = f"{_sources_digest()}_{LANES}"
 
 def helper(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS, **options)
+    return numba.njit(function, **(_OPTIONS | options | {"no_cpython_wrapper": True}))
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 64 if binding.get_host_cpu_features().get("avx512f") else 16
 """As many as let four sums and their operands fit in the registers."""
+
+intrinsic: Any = extending.intrinsic  # it takes the first argument away, which mypy cannot see
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 

@@ -1,4 +1,4 @@
-"""Screens: each finds, for a block of queries, all training points that could be among the k nearest."""
+"""For a block of queries, find all the training points that could be among the k nearest."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -86,7 +86,7 @@ class Screens:
             minima = minima.T.copy()
             minima.sort()
             kth = np.maximum(minima[:, k - 1], 0)
-            limits = np.empty((_LINE, len(points)), dtype=precision)
+            limits: np.ndarray = np.empty((_LINE, len(points)), dtype=precision)
             limits[:] = np.minimum(tolerance.reach(kth), _NEVER / 2)
             hits = np.flatnonzero(scores.reshape(-1, limits.size) <= limits.ravel())
             few = len(hits) < len(points) * (1.2 * k + 2)
@@ -132,7 +132,7 @@ class Screens:
             asked = np.ones((len(points), self.width + 2), dtype=precision)
             asked[:, :-2], asked[:, -2] = -2 * points, sizes
             return train @ asked.T
-        scores = np.zeros((len(points), len(train)), dtype=precision)
+        scores: np.ndarray = np.zeros((len(points), len(train)), dtype=precision)
         scores[:, len(self.rows) :] = _NEVER
         with np.errstate():
             np.setbufsize(64)  # until the end of this block: buffering only slows these loops
