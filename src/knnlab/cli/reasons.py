@@ -32,7 +32,7 @@ def show_reasons(explainer: Explainer, reasons: Reasons, file_rows: np.ndarray) 
     tie = ", in a tie that goes to the first label" * bool((votes == votes.max()).sum() > 1)
     heading(
         "knn",
-        f"The vote of {votes.max()} of the k = {setting.k} nearest rows by "
+        f"It has {votes.max()} of the k = {setting.k} nearest rows by "
         f"{METRICS[setting.metric]} distance{tie}.",
     )
     distances = [f"{distance:.3f}" for distance in near["distance"]]
@@ -58,12 +58,13 @@ def show_reasons(explainer: Explainer, reasons: Reasons, file_rows: np.ndarray) 
 
 
 def _show_strips(strips: pd.DataFrame, classes: pd.Index) -> None:
-    def shaded(values: pd.Series, full: float = 1.0) -> str:
-        parts = np.array_split(values.to_numpy(), min(len(values), _STRIP_WIDTH))
-        levels = [round((len(_SHADES) - 1) * part.mean() / full) for part in parts]
-        return "".join(_SHADES[level] * (_STRIP_WIDTH // len(parts)) for level in levels)
-
     by_k = strips.drop_duplicates("k")
+    shown = np.geomspace(1, len(by_k), _STRIP_WIDTH).round().astype(int) - 1
+
+    def shaded(values: pd.Series, full: float = 1.0) -> str:
+        levels = (len(_SHADES) - 1) * values.to_numpy()[shown] / full
+        return "".join(_SHADES[round(level)] for level in levels)
+
     rows = [
         (title, label, shaded(strips.loc[strips["class"] == label, column]))
         for column, title in [("posterior", "vote share"), ("strength", "strength")]
@@ -71,7 +72,7 @@ def _show_strips(strips: pd.DataFrame, classes: pd.Index) -> None:
     ]
     rows.append(("accuracy", "", shaded(by_k["accuracy"])))
     rows.append(("weight", "", shaded(by_k["weight"], by_k["weight"].max())))
-    show_table(["", "Class", f"k = 1 to {len(by_k)}"], rows, left=3)
+    show_table(["", "Class", f"k = 1 to {len(by_k)}, on a log scale"], rows, left=3)
 
 
 def _show_factors(reasons: Reasons) -> None:

@@ -9,6 +9,7 @@ from knnlab.studies.dataset.models import fit_models
 from knnlab.studies.dataset.rescues import rescue_answers
 from knnlab.studies.dataset.rows import Problem, Rows, Training
 from knnlab.tables.store import Tables
+from knnlab.tables.wording import CONTENDERS
 
 _LARGEST_MARGIN = 9999.0  # with six decimals, the ten digits that a table's CSV keeps
 
@@ -40,22 +41,17 @@ def gather(parts: Iterable[Tables]) -> Tables:
 
 def _evaluate(training: Training, rows: Rows, test: np.ndarray) -> Tables:
     models, cells = fit_models(training), rows.cells[test]
-    neighbours = models.neighbours
-    found = neighbours.search(cells)
-    support = models.support(cells, found)
+    neighbours, support = models.neighbours, models.support(cells)
     rescues = rescue_answers(training, neighbours, cells)
 
     answers = {model: values.argmax(axis=1) for model, values in support.items()}
-    answers["all_columns"] = models.vote_shares(found["euclidean"], neighbours.euclidean_k).argmax(
-        1
-    )
     answers |= {name: answer for name, (_, answer) in rescues.items()}
     # A class can be absent from the training rows, which number only those that they have.
     in_table = np.searchsorted(rows.classes, training.rows.classes)
     columns = {"row": test} | {model: in_table[answer] for model, answer in answers.items()}
     if len(rows.classes) == 2:
-        for model, values in support.items():
-            margin = (values[:, 1] - values[:, 0]).clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)
+        for model in CONTENDERS:
+            margin = np.diff(support[model])[:, 0].clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)
             columns[f"{model}_margin"] = margin.round(6)
 
     runner_up, best = np.sort(support["knn"], axis=1)[:, -2:].T

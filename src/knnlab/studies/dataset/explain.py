@@ -11,8 +11,9 @@ from knnlab.params.datasets import ComparisonSettings
 from knnlab.studies.dataset.models import Models, fit_models
 from knnlab.studies.dataset.rows import Rows, Training
 from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.wording import MODELS
 
-_BLOCK_ROWS = 10_000
+_TREE_DIGITS = 5  # of a column's spread; float32 leaves noise beyond them
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,10 @@ class Explainer:
 
     def answers(self, features: pd.DataFrame) -> pd.DataFrame:
         """A column of labels for each model, on the index of `features`."""
-        rows, blocks = self.models.rows, []
-        cells = rows.columns.read(features)
-        for start in range(0, len(cells), _BLOCK_ROWS):
-            block = cells[start : start + _BLOCK_ROWS]
-            support = self.models.support(block, self.models.neighbours.search(block))
-            labels = {name: rows.classes[by.argmax(axis=1)] for name, by in support.items()}
-            blocks.append(pd.DataFrame(labels))
-        return pd.concat(blocks).set_axis(features.index)
+        rows = self.models.rows
+        support = self.models.support(rows.columns.read(features))
+        labels = {model: rows.classes[support[model].argmax(axis=1)] for model in MODELS}
+        return pd.DataFrame(labels, features.index)
 
     def reasons(self, features: pd.DataFrame) -> Reasons:
         """For the one row of `features`."""
@@ -68,7 +65,7 @@ class Explainer:
         found = neighbours.search(cells, whole_blend=True)
         support = {
             model: pd.Series(values[0], rows.classes).sort_values(ascending=False, kind="stable")
-            for model, values in models.support(cells, found).items()
+            for model, values in models.support(cells).items()
         }
         near = found[neighbours.metric]
         voters, distances = near.indices[0, : neighbours.k], near.distances[0, : neighbours.k]
@@ -101,8 +98,9 @@ class Explainer:
             column, above = tree.encoding.source[at], inputs[0, at] > threshold
             name, symbol = columns.names[column], tree.encoding.symbol[at]
             if np.isnan(symbol):
-                limit = threshold * tree.scaling.spread[at] + tree.scaling.center[at]
-                test = f"{name} {'>' if above else '≤'} {show_cell(float(limit))}"
+                center, spread = tree.scaling.center[at], tree.scaling.spread[at]
+                limit = round(center + threshold * spread, _TREE_DIGITS - int(np.log10(spread)))
+                test = f"{name} {'>' if above else '≤'} {show_cell(float(limit) + 0.0)}"
             else:
                 test = f"{name} {'is' if above else 'is not'} {columns.value(column, symbol)}"
             tests.append(test + " (filled in)" * bool(np.isnan(cells[0, column])))

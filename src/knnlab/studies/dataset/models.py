@@ -6,11 +6,13 @@ import numpy as np
 
 from knnlab.classifiers.bayes_model import BayesModel, fit_bayes
 from knnlab.classifiers.prototype import PrototypeClassifier
-from knnlab.neighbors.rule import Neighbors
+from knnlab.neighbors.threads import blocks
 from knnlab.neighbors.votes import vote_counts
 from knnlab.studies.dataset.neighbours import NeighbourModels, fit_neighbours
 from knnlab.studies.dataset.rows import Rows, Training
 from knnlab.studies.dataset.tree import Tree, fit_tree
+
+_BLOCK_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -21,23 +23,26 @@ class Models:
     bayes: BayesModel
     tree: Tree
 
-    def support(self, cells: np.ndarray, found: dict[str, Neighbors]) -> dict[str, np.ndarray]:
+    def support(self, cells: np.ndarray) -> dict[str, np.ndarray]:
         """Each model's support for each class, (rows, classes). The first highest is its answer.
 
-        `found` is `neighbours.search(cells)`.
+        "all_columns" is Euclidean k-NN, against which fewer dimensions are judged.
         """
-        neighbours, labels = self.neighbours, self.rows.labels
+        parts = [self._support(cells[rows]) for rows in blocks(len(cells), _BLOCK_ROWS)]
+        return {model: np.concatenate([part[model] for part in parts]) for model in parts[0]}
+
+    def _support(self, cells: np.ndarray) -> dict[str, np.ndarray]:
+        tuned, labels, classes = self.neighbours, self.rows.labels, len(self.rows.classes)
+        near = {metric: labels[found.indices] for metric, found in tuned.search(cells).items()}
         return {
-            "knn": self.vote_shares(found[neighbours.metric], neighbours.k),
-            "multiscale": neighbours.blend.proba(labels[found["euclidean"].indices]),
+            "knn": vote_counts(near[tuned.metric][:, : tuned.k], classes) / tuned.k,
+            "multiscale": tuned.blend.proba(near["euclidean"]),
             "prototype": -self.prototype.distances(cells),
             "naive_bayes": self.bayes.log_posteriors(cells),
             "tree": self.tree.proba(cells),
             "majority": np.tile(np.bincount(labels) / len(labels), (len(cells), 1)),
+            "all_columns": vote_counts(near["euclidean"][:, : tuned.euclidean_k], classes),
         }
-
-    def vote_shares(self, found: Neighbors, k: int) -> np.ndarray:
-        return vote_counts(self.rows.labels[found.indices[:, :k]], len(self.rows.classes)) / k
 
 
 def fit_models(training: Training) -> Models:
