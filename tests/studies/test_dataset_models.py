@@ -9,6 +9,7 @@ from made_tables import blobs, clinic, labelled
 from sklearn.tree import DecisionTreeClassifier
 
 import knnlab
+from knnlab.errors import InputError
 from knnlab.params.datasets import ComparisonSettings
 from knnlab.studies.dataset import neighbours, tree
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
@@ -93,6 +94,12 @@ def test_a_sample_of_rows_is_left_out_just_as_all_rows_are(monkeypatch):
     whole = neighbours.fit_neighbours(training)
     monkeypatch.setattr(neighbours, "_MOST_LEFT_OUT", 10)  # each class's 20 rows are still kept
     assert neighbours.fit_neighbours(training).sweep.equals(whole.sweep)
+
+
+def test_too_many_categories_for_the_rows_are_refused_before_any_work():
+    rows = np.arange(70_000)
+    with pytest.raises(InputError, match="ignore 'town'"):
+        Rows.of(labelled({"town": (rows % 1000).astype(str)}, rows % 2))
 
 
 def test_thinning_keeps_rare_classes():

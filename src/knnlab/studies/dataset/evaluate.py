@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from knnlab.neighbors.tiers import repeated
 from knnlab.studies.dataset.models import fit_models
 from knnlab.studies.dataset.rescues import rescue_answers
 from knnlab.studies.dataset.rows import Problem, Rows, Training
@@ -21,7 +22,9 @@ def evaluate_splits(problem: Problem, job: int = 0, jobs: int = 1) -> Iterator[T
     for the second. `sweep` and `choices` hold what was chosen within the training rows.
     """
     for number, (train, test) in list(enumerate(problem.plan.splits))[job::jobs]:
-        tables = _evaluate(Training.of(problem.rows, train, problem.settings), problem.rows, test)
+        training = Training.of(problem.rows, train, problem.settings)
+        with repeated(len(problem.plan.splits)):
+            tables = _evaluate(training, problem.rows, test)
         for table in tables.values():
             table.insert(0, "split", number)
         yield tables

@@ -18,6 +18,7 @@ from knnlab.evaluation.plan import (
 )
 from knnlab.params.datasets import ComparisonSettings
 from knnlab.tables.labelled import LabelledTable
+from knnlab.tables.limits import MAX_CELLS
 
 _IMBALANCE = 2  # the largest class is more than this many times the smallest
 _INNER_FOLDS = 3
@@ -39,6 +40,7 @@ class Rows:
     @classmethod
     def of(cls, table: LabelledTable) -> "Rows":
         columns, cells = read_columns(table.features, table.categorical)
+        _check_width(columns, len(cells))
         labels, classes = pd.factorize(table.labels, sort=True)
         groups = None if table.groups is None else pd.factorize(table.groups, sort=True)[0]
         return cls(columns, cells, labels, np.asarray(classes, dtype=object), groups)
@@ -138,3 +140,13 @@ def thinned(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarr
     order = rng.permutation(len(labels))
     place_in_class = pd.Series(labels[order]).groupby(labels[order]).cumcount().to_numpy()
     return np.union1d(order[:most], order[place_in_class < _KEPT_OF_EACH_CLASS])
+
+
+def _check_width(columns: Columns, rows: int) -> None:
+    widths = np.array([len(symbols or [None]) for symbols in columns.symbols])
+    if rows * widths.sum() > MAX_CELLS:
+        raise InputError(
+            f"with a column for each category the table has {rows * widths.sum():,} cells, and "
+            f"the limit is {MAX_CELLS:,}; ignore {columns.names[widths.argmax()]!r}, or merge "
+            f"some of its {widths.max():,} categories"
+        )
