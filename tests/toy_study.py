@@ -1,4 +1,4 @@
-"""A study with the real Snakefile, runner, git and DVC, whose jobs (tracking/toy) do almost nothing."""
+"""A study with the real Snakefile, runner, git and DVC, and the tiny jobs of tracking/toy."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Whatever came before, `snakemake` leaves a clean build's bytes, and reruns no more than it must."""
+"""Whatever came before, `snakemake` leaves a clean build's bytes, and reruns only what it must."""
 
 import os
 import shutil

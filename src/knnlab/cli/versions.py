@@ -1,7 +1,9 @@
 """`init`, `snapshot`, `diff`, `verify` and `handoff`."""
 
 import json
+import os
 import re
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,7 +64,7 @@ def diff(
     ] = 0.0,
 ) -> None:
     """Say what changed between two versions, and whether it matters."""
-    from knnlab.report.changes import render_changes
+    from knnlab.report.changes_page import render_changes
     from knnlab.tracking.tools import require_versioning
     from knnlab.tracking.versions.diff import compare_versions, open_versions
 
@@ -92,25 +94,17 @@ def diff(
 
 def _print_difference(difference: "Difference") -> None:
     """The details first, so that the findings are what stays on the screen."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
+    from knnlab.cli.terminal import say, show_table
     from knnlab.report.changes import cause_tables, findings, result_tables
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 200  # a script that searches the output needs names in one piece
+    if not sys.stdout.isatty():
+        os.environ.setdefault("COLUMNS", "200")  # a script that searches needs names in one piece
     for table in [*cause_tables(difference), *result_tables(difference)]:
-        columns = [Column(name, overflow="fold") for name in table.header]
-        shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
-        for row in table.cells:
-            shown.add_row(*row, style={"beyond noise": "bold", "within noise": "dim"}.get(row[-1]))
-        console.print(table.caption, style="bold")
-        console.print(shown, "")
-    console.print(f"From {difference.old} to {difference.new}", style="bold")
-    for line in findings(difference):
-        print(f"- {line}")
+        say(table.caption, style="bold")
+        show_table(table.header, table.cells, left=len(table.header))
+        say("")
+    say(f"From {difference.old} to {difference.new}", style="bold")
+    say(*(f"- {line}" for line in findings(difference)))
 
 
 @app.command()

@@ -1,87 +1,80 @@
-"""The difference between two versions of a study, as chapters for a page or a terminal."""
+"""The difference between two versions of a study, in sentences and tables."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
 
-from knnlab.report.blocks import Block, Chapter, Figure, SideBySide, Table
-from knnlab.report.page import render_page
-from knnlab.tables.store import FigureNote
+from knnlab.report.blocks import Table
 from knnlab.tracking.versions.diff import Change, Difference, MetricChange
-from knnlab.tracking.versions.version import Version
+from knnlab.tracking.versions.version import WorkingTree
 
-_FETCH = "`dvc fetch --all-tags` gets what a remote has"
-_LONGEST_VALUE = 60
+FETCH = "`dvc fetch --all-tags` gets what a remote has"
+_LONGEST_VALUE = 16
+_MOST_NAMED = 4
+_FILE = attrgetter("file")
 _VERDICTS = {
     "real": "beyond noise",
+    "noise": "within noise",
     "changed": "changed",
     "added": "new",
     "removed": "gone",
-    "noise": "within noise",
 }
-
-
-def render_changes(difference: Difference, old: Version, new: Version) -> str:
-    chapters = [
-        Chapter("What changed", list(result_tables(difference)), findings(difference)),
-        Chapter("What differs in the inputs", list(cause_tables(difference))),
-        Chapter("Figures", [_side_by_side(change, old, new) for change in difference.figures]),
-    ]
-    return render_page(
-        f"From {difference.old} to {difference.new}",
-        "A change is within noise if it is at most twice the standard error that the choice of "
-        "splits gives to the difference.",
-        [chapter for chapter in chapters if chapter.blocks or chapter.findings],
-    )
 
 
 def findings(difference: Difference) -> list[str]:
     """What matters, most urgent first."""
     lines = [
         f"STALE: the results in {version} are out of date ({cause}), so this comparison may "
-        "mislead." + (" Run `snakemake --cores 4`." if version == "the working tree" else "")
+        "mislead." + (" Run `snakemake --cores 4`." if version == WorkingTree.label else "")
         for version, cause in difference.stale.items()
     ]
     if difference.claims:
         names = ", ".join(claim.name for claim in difference.claims)
         lines.append(f"The verdict changed on {_count(len(difference.claims), 'claim')}: {names}.")
+    whole = {file: _whole_file(changes) for file, changes in _by_file(difference.metrics).items()}
+    lines += [f"The {file.replace('_', ' ', 1)} is {fate}." for file, fate in whole.items() if fate]
     for section in dict.fromkeys([*difference.answers, *difference.keys]):
-        lines.append(_about_section(section, difference.answers.get(section, [])))
-    lines.append(_about_metrics(difference))
+        if not whole.get(f"section_{section}"):
+            lines.append(_about_section(section, difference.answers.get(section, [])))
+    lines += _about_metrics(difference)
     if difference.not_in_cache:
-        versions = " or ".join(difference.not_in_cache)
-        lines.append(f"Figures were not compared: none of {versions} are in the cache; {_FETCH}.")
+        versions = " and ".join(difference.not_in_cache)
+        lines.append(f"Figures were not compared, as those of {versions} are not here; {FETCH}.")
     else:
         lines.append(f"{_count(len(difference.figures), 'figure').capitalize()} changed.")
     return lines
 
 
-def _about_section(section: str, answers: Sequence[MetricChange]) -> str:
-    if whole := _whole_file(answers):
-        return f"Section {section} is {whole}."
+def _about_section(section: str, changes: Sequence[MetricChange]) -> str:
+    answers = list(filter(_is_headline, changes))
     if not answers:
-        return f"The key of section {section} changed in its text or figures, not in its answers."
+        return f"The key of section {section} changed, but not in its answers."
     return f"{_count(len(answers), 'answer')} changed in the key of section {section}."
 
 
 def _whole_file(changes: Sequence[MetricChange]) -> str | None:
-    """ "new" or "gone" for a section or dataset that only one version has."""
-    own_name = (change for change in changes if change.name in {"section", "dataset"})
-    return next((_VERDICTS[c.verdict] for c in own_name if c.verdict in {"added", "removed"}), None)
+    """Whether a section or dataset is new or gone, which its own name among its metrics shows."""
+    verdicts = [change.verdict for change in changes if change.name in {"section", "dataset"}]
+    return next((_VERDICTS[each] for each in verdicts if each in {"added", "removed"}), None)
 
 
-def _about_metrics(difference: Difference) -> str:
-    total = len(difference.metrics) + difference.unchanged_metrics
+def _about_metrics(difference: Difference) -> list[str]:
     if not difference.metrics:
-        return f"No metric changed ({total} compared)."
-    counts = Counter(change.verdict for change in difference.metrics)
+        return [f"No metric changed ({difference.unchanged_metrics} compared)."]
+    changes = list(filter(_is_headline, difference.metrics)) or difference.metrics
+    counts = Counter(change.verdict for change in changes)
     words = _VERDICTS | {"changed": "with no measure of noise"}
-    parts = ", ".join(f"{counts[verdict]} {words[verdict]}" for verdict in words if counts[verdict])
-    return f"{len(difference.metrics)} of {total} metrics changed: {parts}."
+    parts = [f"{counts[key]} {word}" for key, word in words.items() if counts[key] or key == "real"]
+    lines = [f"{_count(len(changes), 'metric')} changed: {', '.join(parts)}."]
+    if real := [f"{change.file}.{change.name}" for change in changes if change.verdict == "real"]:
+        more = ", ..." if len(real) > _MOST_NAMED else "."
+        lines.append(f"Beyond noise: {', '.join(real[:_MOST_NAMED])}{more}")
+    return lines
 
 
 def cause_tables(difference: Difference) -> Iterator[Table]:
@@ -100,15 +93,36 @@ def result_tables(difference: Difference) -> Iterator[Table]:
         words = {True: "holds", False: "fails", None: None}
         verdicts = [Change(c.name, words[c.old], words[c.new]) for c in difference.claims]
         yield _table("Claims whose verdict changed", "claim", verdicts)
-    for file in dict.fromkeys(change.file for change in difference.metrics):
-        changes = [change for change in difference.metrics if change.file == file]
-        kind, _, name = file.partition("_")
-        caption = f"Answers of section {name}" if kind == "section" else f"Metrics of {file}"
-        changes.sort(key=lambda change: list(_VERDICTS).index(change.verdict))
-        table = _table(caption, "metric", changes)
-        table.rows["noise"] = [f"±{c.noise:.2g}" if c.noise is not None else "" for c in changes]
-        table.rows["verdict"] = [_VERDICTS[change.verdict] for change in changes]
-        yield table
+    for file, changes in _by_file(filter(_is_headline, difference.metrics)).items():
+        if not _whole_file(changes):
+            kind, _, name = file.partition("_")
+            caption = f"Answers of section {name}" if kind == "section" else f"Metrics of {file}"
+            yield _metric_table(caption, changes)
+
+
+def mistake_tables(difference: Difference) -> Iterator[Table]:
+    for section, changes in difference.answers.items():
+        mistakes = [change for change in changes if not _is_headline(change)]
+        if mistakes and not _whole_file(changes):
+            yield _metric_table(f"Section {section}", mistakes)
+
+
+def _is_headline(change: MetricChange) -> bool:
+    """What the usual mistakes give is a hundred numbers a section, which would bury the rest."""
+    return not change.name.startswith("mistakes.")
+
+
+def _by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
+    return {file: list(group) for file, group in groupby(sorted(changes, key=_FILE), key=_FILE)}
+
+
+def _metric_table(caption: str, changes: Sequence[MetricChange]) -> Table:
+    changes = sorted(changes, key=lambda change: change.verdict != "real")
+    table = _table(caption, "metric", changes)
+    table.rows[["old", "new"]] = table.rows[["old", "new"]].map(_cut_short)
+    table.rows["noise"] = [f"±{c.noise:.2g}" if c.noise is not None else "" for c in changes]
+    table.rows["verdict"] = [_VERDICTS[change.verdict] for change in changes]
+    return table
 
 
 def _table(caption: str, what: str, changes: Sequence[Change], absent: str = "–") -> Table:
@@ -119,7 +133,10 @@ def _table(caption: str, what: str, changes: Sequence[Change], absent: str = "�
 def _shown(value: Any, absent: str) -> str:
     if value is None:
         return absent
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _cut_short(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
 
 
@@ -129,30 +146,3 @@ def _fate(change: Change) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number or 'no'} {noun}{'s' if number > 1 else ''}"
-
-
-def _side_by_side(change: Change, old: Version, new: Version) -> Block:
-    panels: list[tuple[str, Figure | str]] = []
-    for version, checksum in ((old, change.old), (new, change.new)):
-        if checksum is None:
-            panels.append((version.label, "This version has no such figure."))
-        elif png := version.read(change.name):
-            panels.append((version.label, Figure(_note(version, change.name), png)))
-        else:
-            panels.append((version.label, f"This figure is not in the cache; {_FETCH}."))
-    return SideBySide(change.name, panels)
-
-
-def _note(version: Version, figure: str) -> FigureNote:
-    """The words saved with a figure, which are in an index that the same job wrote."""
-    path = PurePosixPath(figure)
-    notes = [
-        note
-        for receipt in version.receipts.values()
-        if figure in receipt.outputs
-        for index in receipt.outputs
-        if PurePosixPath(index).match(f"{path.parent}/_*.json")
-        for note in json.loads(version.read(index) or "[]")
-    ]
-    note = next((note for note in notes if note["name"] == path.stem), {})
-    return FigureNote(path.stem, "", note.get("caption", ""), note.get("alt", figure), "")

@@ -27,7 +27,7 @@ def begin(params: Params, wiring: Wiring, goals: Sequence[str], keep: Sequence[s
     `goals` are the stamps that `all` asks for; `keep` are the jobs whose results are wanted.
     """
     try:
-        _LOCK.acquire(blocking=False)
+        _LOCK.acquire(timeout=2)  # long enough for another's dry run
     except Timeout:
         raise InputError("Snakemake is already running in this folder; wait for it") from None
     # A job that outlived a killed Snakemake publishes nothing once its folder here is gone.

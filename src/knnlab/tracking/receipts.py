@@ -12,6 +12,27 @@ KIT = Path("reports/kit")
 # The kit is outside DVC, so its receipts stay with it: neither can arrive without the other.
 _KIT_RECEIPTS = KIT / ".receipts"
 FORMAT = 1
+# The libraries whose version can change an output, by the name that they are imported under.
+LIBRARIES = {
+    "PIL": "pillow",
+    "charset_normalizer": "charset-normalizer",
+    "contourpy": "contourpy",
+    "fontTools": "fonttools",
+    "jinja2": "jinja2",
+    "jupytext": "jupytext",
+    "kiwisolver": "kiwisolver",
+    "markupsafe": "markupsafe",
+    "matplotlib": "matplotlib",
+    "nbformat": "nbformat",
+    "numba": "numba",
+    "numpy": "numpy",
+    "otter": "otter-grader",
+    "pandas": "pandas",
+    "pyarrow": "pyarrow",
+    "python_calamine": "python-calamine",
+    "scipy": "scipy",
+    "sklearn": "scikit-learn",
+}
 
 Digests = dict[str, str | None]
 

@@ -11,6 +11,7 @@ from knnlab.errors import InputError
 from knnlab.params import load_params
 from knnlab.tracking.leftovers import copy_path, remove_results, written_by
 from knnlab.tracking.receipts import (
+    LIBRARIES,
     Receipt,
     digest,
     library_version,
@@ -25,27 +26,6 @@ from knnlab.tracking.stamps import STAGING, jobs_among, stamp
 _PACKAGE = Path("src/knnlab")
 # It holds the command that runs every job.
 _COMMON_RULES = Path("workflow/rules/common.smk")
-# The libraries whose version can change an output, by the name that they are imported under.
-LIBRARIES = {
-    "PIL": "pillow",
-    "charset_normalizer": "charset-normalizer",
-    "contourpy": "contourpy",
-    "fontTools": "fonttools",
-    "jinja2": "jinja2",
-    "jupytext": "jupytext",
-    "kiwisolver": "kiwisolver",
-    "markupsafe": "markupsafe",
-    "matplotlib": "matplotlib",
-    "nbformat": "nbformat",
-    "numba": "numba",
-    "numpy": "numpy",
-    "otter": "otter-grader",
-    "pandas": "pandas",
-    "pyarrow": "pyarrow",
-    "python_calamine": "python-calamine",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-}
 
 
 def run_job(job: str, upstream: list[str], staging: Path) -> Receipt:

@@ -22,9 +22,10 @@ def find_study(start: Path) -> Path:
 
 
 def require_versioning(root: Path) -> None:
-    if not ((root / ".git").exists() and (root / ".dvc").is_dir()):
+    has_both = (root / ".git").exists() and (root / ".dvc").is_dir()
+    if not has_both or git_answer(root, "rev-parse", "--verify", "HEAD") is None:
         raise InputError(
-            "this study is not a git and DVC repository of its own; "
+            "this study has no git and DVC history of its own; "
             "clone it with git, or make one with `knnlab init DIR`"
         )
 

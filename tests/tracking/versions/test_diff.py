@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from toy_study import PLOT
 
 from knnlab.errors import InputError
-from knnlab.report.changes import findings, render_changes
+from knnlab.report.changes import findings
+from knnlab.report.changes_page import render_changes
 from knnlab.tracking.versions.diff import Change, compare_metrics, compare_versions, open_versions
 
 
@@ -50,7 +51,9 @@ def test_stale_results_are_said_to_be_so_and_fail(toy):
     assert "STALE" in page
 
 
-@pytest.mark.parametrize(("path", "old", "new"), [("params.yaml", "702", "7"), (PLOT, "blue", "red")])
+@pytest.mark.parametrize(
+    ("path", "old", "new"), [("params.yaml", "702", "7"), (PLOT, "blue", "red")]
+)
 def test_so_is_a_commit_made_without_building(toy, path, old, new):
     toy.edit(path, old, new)
     toy.git("commit", "--all", "--message", "By hand")

@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pytest
 
 from knnlab.tracking.versions.pins import LOCK, pin_installed, pinned_versions
 
@@ -15,3 +16,9 @@ def test_the_lock_follows_what_is_installed(tmp_path):
     assert lock.endswith(others)
     pin_installed(tmp_path)
     assert (tmp_path / LOCK).read_text() == lock
+
+
+def test_a_library_that_changes_no_result_may_keep_either_version(tmp_path):
+    (tmp_path / LOCK).write_text("pytest==1.0\n")
+    pin_installed(tmp_path)
+    assert f"pytest>=1.0,<={pytest.__version__}" in (tmp_path / LOCK).read_text().splitlines()

@@ -12,7 +12,7 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     toy.write("src/knnlab/toy/palette.py", "")
     toy.edit(PLOT, "COLOUR =", "import knnlab.toy.palette\nCOLOUR =")
     unrelated = ["README.md", "scripts/scratch.py", "figures/my [draft] é.png", "staged.txt"]
-    for path in [*unrelated, "reports/metrics/mine.json", "data/raw/private.csv"]:
+    for path in [*unrelated, "reports/metrics/mine.json", "data/raw/private.csv", "figures/*"]:
         toy.write(path, "not for the commit")
     toy.git("add", "staged.txt")
 
@@ -33,7 +33,11 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     saved = SavedVersion(toy.root, "v2")
     assert saved.why_stale() is None
     assert saved.read("data/raw/clinic.csv") == b"4\n5\n"
-    assert "figures/my [draft] é.png" not in saved.cached_files()
+    assert {path for path in saved.cached_files() if path.startswith("figures/")} == {
+        "figures/about.png",
+        "figures/sections/B1/score.png",
+        "figures/sections/B1/score.svg",
+    }
 
     toy.git("checkout", "v1")
     toy.run("dvc", "checkout", check=False)

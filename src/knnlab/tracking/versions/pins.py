@@ -7,12 +7,12 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from knnlab.tracking.receipts import library_version
+from knnlab.tracking.receipts import LIBRARIES, library_version
 
 LOCK = "requirements.lock"
 _OLDEST_MINOR = 11
@@ -25,43 +25,47 @@ def pinned_versions(lock: str) -> dict[str, str]:
     >>> pinned_versions("numpy==2.4.6\\nold==1.0 ; python_version < '3'\\n")
     {'numpy': '2.4.6'}
     """
-    return {pin.name: _version_of(pin) for pin in map(_pin_in_force, lock.splitlines()) if pin}
+    pins = filter(None, map(_pin_in_force, lock.splitlines()))
+    return {pin.name: str(_versions_of(pin)[0]) for pin in pins if len(pin.specifier) == 1}
 
 
 def pin_installed(root: Path) -> None:
-    """Pin the installed version of all that the lock names.
-
-    If those need a newer Python than knnlab does, the old pins stay for the older Pythons.
-    """
-    lock = (root / LOCK).read_text(encoding="utf-8")
+    """Make the lock admit what is installed, and insist on it where it can change a result."""
+    lines = (root / LOCK).read_text(encoding="utf-8").splitlines()
     moved = {
-        name: Version(installed).public
-        for name, pinned in pinned_versions(lock).items()
-        if (installed := library_version(name)) and Version(installed).public != pinned
+        pin: Version(installed)
+        for pin in filter(None, map(_pin_in_force, lines))
+        if (installed := library_version(pin.name))
+        and not pin.specifier.contains(installed, prereleases=True)
     }
     if not moved:
         return
-    floor = max(map(_oldest_minor_for, moved))
-    lines = [f"{_PYTHON_NOTE}python3.{sys.version_info.minor}"]
-    for line in lock.splitlines():
-        pin = _pin_in_force(line)
-        if pin and pin.name in moved:
-            lines += _repinned(pin, moved[pin.name], floor)
+    strict = [pin.name for pin in moved if pin.name in LIBRARIES.values()]
+    floor = max(map(_oldest_minor_for, strict), default=_OLDEST_MINOR)
+    repinned = [f"{_PYTHON_NOTE}python3.{sys.version_info.minor}"]
+    for line in lines:
+        if (pin := _pin_in_force(line)) and pin in moved:
+            repinned += _repinned(pin, Version(moved[pin].public), floor)
         elif not line.startswith(_PYTHON_NOTE):
-            lines.append(line)
-    (root / LOCK).write_text("\n".join(lines) + "\n", encoding="utf-8")
+            repinned.append(line)
+    (root / LOCK).write_text("\n".join(repinned) + "\n", encoding="utf-8")
 
 
-def _repinned(pin: Requirement, version: str, floor: int) -> list[str]:
-    def line(version: str, *conditions: str) -> str:
+def _repinned(pin: Requirement, installed: Version, floor: int) -> list[str]:
+    def line(versions: str, *conditions: str) -> str:
         marker = " and ".join([f"({pin.marker})", *conditions] if pin.marker else conditions)
-        return f"{pin.name}=={version}" + (f" ; {marker}" if marker else "")
+        return pin.name + versions + (f" ; {marker}" if marker else "")
 
+    if pin.name not in LIBRARIES.values():
+        # The lock also holds extras that are not installed here, which may need the old version.
+        known = [*_versions_of(pin), installed]
+        return [line(f">={min(known)},<={max(known)}")]
     if floor == _OLDEST_MINOR:
-        return [line(version)]
+        return [line(f"=={installed}")]
+    # An older Python cannot install these, but can still rebuild the study with the old pins.
     return [
-        line(_version_of(pin), f"python_version < '3.{floor}'"),
-        line(version, f"python_version >= '3.{floor}'"),
+        line(str(pin.specifier), f"python_version < '3.{floor}'"),
+        line(f"=={installed}", f"python_version >= '3.{floor}'"),
     ]
 
 
@@ -72,13 +76,13 @@ def _oldest_minor_for(name: str) -> int:
 
 
 def _pin_in_force(line: str) -> Requirement | None:
-    text = line.partition("#")[0].strip()
-    if "==" not in text.partition(";")[0]:
+    try:
+        pin = Requirement(line.partition("#")[0])
+    except InvalidRequirement:  # a comment, or an option for the installer
         return None
-    pin = Requirement(text)
     pin.name = canonicalize_name(pin.name)
     return pin if pin.marker is None or pin.marker.evaluate() else None
 
 
-def _version_of(pin: Requirement) -> str:
-    return next(iter(pin.specifier)).version
+def _versions_of(pin: Requirement) -> list[Version]:
+    return [Version(bound.version.removesuffix(".*")) for bound in pin.specifier]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from ruamel.yaml import YAML
 
 import knnlab
 from knnlab.errors import InputError
@@ -34,6 +35,7 @@ def make_study(root: Path) -> None:
     (root / "run").chmod(0o755)
     (root / "README.md").write_text(fill_template("README.md"), encoding="utf-8")
     (root / ".dvc/config").write_bytes(DVC_CONFIG)
+    _drop_own_tables(root / "params.yaml")
     pin_installed(root)
     git(root, "add", "--force", "--", *names)
     git(root, *author(root), "commit", "--quiet", "--message", "Start the study")
@@ -43,6 +45,20 @@ def _refuse_to_overwrite(root: Path, names: set[str]) -> None:
     for name in sorted(names | {".git", "dvc.lock", "figures", "reports", "data/datasets"}):
         if (root / name).exists() or (root / name).is_symlink():
             raise InputError(f"{root / name} exists already; choose a new or empty folder")
+
+
+def _drop_own_tables(path: Path) -> None:
+    """A knnlab that runs from a study has that study's settings, but its tables stay there."""
+    yaml = YAML()
+    settings = yaml.load(path)
+    if tables := settings.get("datasets"):
+        sections = settings.get("sections") or {}
+        for name in [name for name in sections if sections[name]["dataset"] in tables]:
+            del sections[name]
+        if settings.get("curse", {}).get("dataset") in tables:
+            del settings["curse"]
+        settings["datasets"] = {}
+        yaml.dump(settings, path)
 
 
 def copy_sources(source: Path, destination: Path) -> None:

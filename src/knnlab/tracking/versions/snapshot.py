@@ -24,14 +24,14 @@ SNAPSHOT = "Snapshot"  # starts the message of a snapshot's tag
 # What decides the results, besides the data.
 SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
 _SET_UP = ("dvc.yaml", "pyproject.toml", LOCK, "run")
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 
 def take_snapshot(root: Path, name: str, message: str = "") -> list[str]:
     """Build, save, commit and tag. Returns the paths that went into the commit."""
     require_versioning(root)
     _check_name(root, name)
-    _check_git_is_ready(root)
+    _refuse_mid_merge(root)
     settings = digest(root / "params.yaml")
     build(root)
     receipts = read_receipts(root)
@@ -57,8 +57,8 @@ def _check_name(root: Path, name: str) -> None:
             raise InputError(f"a snapshot or branch {other!r} exists already; choose another name")
 
 
-def _check_git_is_ready(root: Path) -> None:
-    if any(git_answer(root, "rev-parse", "--verify", "--quiet", head) for head in _UNFINISHED):
+def _refuse_mid_merge(root: Path) -> None:
+    if any((root / git(root, "rev-parse", "--git-path", name)).exists() for name in _UNFINISHED):
         raise InputError("git is in the middle of a merge or rebase; finish or abort it first")
 
 
@@ -122,9 +122,10 @@ def _hidden_from_dvc(root: Path, paths: list[str]) -> Iterator[None]:
     """DVC saves whole folders. What it has saved it also shares, and deletes at a checkout."""
     rules = root / ".dvcignore"
     before = read_if_there(rules) or b""
-    patterns = "".join("\n/" + re.sub(r"[^\w/.-]", "?", path) for path in paths)
+    escaped = (re.sub(r"[][*?\\ ]", r"\\\g<0>", path) for path in paths)
+    patterns = "".join("\n/" + path.replace("\n", "?") for path in escaped)
     try:
-        rules.write_bytes(before + patterns.encode())
+        rules.write_bytes(before + patterns.encode(errors="replace"))
         yield
     finally:
         rules.write_bytes(before)

@@ -114,16 +114,21 @@ class SavedVersion(Version):
 
     def __init__(self, root: Path, name: str) -> None:
         from dvc.api import DVCFileSystem
+        from dvc.exceptions import DvcException
 
         self.label = name
         self.commit = _resolve(root, name)
         self._root = root
         self._files = DVCFileSystem(root, rev=self.commit, config={"core": {"remote": ""}})
+        try:
+            self._outputs = list(self._files.repo.index.outs)
+        except DvcException as error:
+            raise InputError(f"DVC cannot read {name}: {error}; choose another version") from None
 
     def cached_files(self) -> dict[str, Path]:
         """Where DVC's cache keeps, or would keep, each file. A folder's list ends in `.dir`."""
         places = {}
-        for output in self._files.repo.index.outs:
+        for output in self._outputs:
             if output.hash_info and output.use_cache:
                 path = output.fs_path.lstrip("/")
                 places[path] = Path(output.cache_path)
