@@ -1,8 +1,9 @@
-"""The neighbour rule written out slowly, sharing no code with the engine, and tables to try it on."""
+"""The neighbour rule written out slowly, with none of the engine's code, and tables to try."""
 
 from collections import Counter
 
 import numpy as np
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 METRICS = ["euclidean", "manhattan", "cosine"]
@@ -89,6 +90,12 @@ def tables(rows=(5, 40, 130, 400), columns=(1, 2, 5, 17, 70)):
         st.sampled_from(columns),
         st.integers(0, 10**6),
     )
+
+
+def examples(count):
+    """Settings for a property test whose examples may all share one choice of tier."""
+    allowed = [HealthCheck.too_slow, HealthCheck.function_scoped_fixture]
+    return settings(max_examples=count, suppress_health_check=allowed)
 
 
 def random_splits(rows, count, share=0.67, seed=0):

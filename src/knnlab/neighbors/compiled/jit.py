@@ -30,7 +30,8 @@ _VERSION = f"{_sources_digest()}_{LANES}"
 
 def helper(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(function, **(_OPTIONS | options | {"no_cpython_wrapper": True}))
+    options["no_cpython_wrapper"] = True
+    return numba.njit(function, **_OPTIONS, **options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -9,12 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
-LANES = 64 if binding.get_host_cpu_features().get("avx512f") else 16
+_features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 64 if "+avx512f" in _features else 16
 """As many as let four sums and their operands fit in the registers."""
 
 intrinsic: Any = extending.intrinsic  # it takes the first argument away, which mypy cannot see

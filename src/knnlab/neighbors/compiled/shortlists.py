@@ -97,12 +97,12 @@ def shorten(
     scores: np.ndarray,
     rows: np.ndarray,
     count: int,
-    limit: float,
+    limit: np.float32,
     k: int,
     slack: float,
     relative: float,
     metric: int,
-) -> tuple[int, float]:
+) -> tuple[int, np.float32]:
     """Drop candidates that k others certainly beat. Returns the new count and limit."""
     store(scores, count, splat(np.inf))
     low, high = np.float32(0), np.float32(limit)

@@ -1,0 +1,72 @@
+"""KNNClassifier against scikit-learn's KNeighborsClassifier, both with k = 5 and warm.
+
+    python benchmarks/classifier_speed.py DATA [--tables digits 9000x30]
+
+Each cell is scikit-learn's time over knnlab's. Two thirds of the rows train. Standardised,
+scikit-learn's classifier follows a StandardScaler.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from workloads import REAL, best_time, geometric_mean, load, print_header, print_row, table_options
+
+from knnlab import KNNClassifier
+
+CASES = {
+    "raw": ("euclidean", None),
+    "standardised": ("euclidean", "standard"),
+    "Manhattan": ("manhattan", "standard"),
+    "cosine": ("cosine", "standard"),
+}
+SHAPES = ["150x4", "3000x2", "3000x8", "30000x3", "12000x40", "1000x2000"]
+
+
+def models(metric: str, scale: str | None) -> tuple[Any, Any]:
+    theirs = KNeighborsClassifier(metric=metric)
+    return make_pipeline(StandardScaler(), theirs) if scale else theirs, KNNClassifier(
+        5, metric, scale
+    )
+
+
+def fit_predict(model: Any, train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> np.ndarray:
+    return model.fit(train, labels).predict(test)
+
+
+def compare(theirs: Any, ours: Any) -> tuple[float, float]:
+    """The ratio of the two calls' times, and the share of predictions on which they agree."""
+    ours()
+    (their_time, expected), (our_time, predicted) = best_time(theirs), best_time(ours)
+    return their_time / our_time, float(np.mean(expected == predicted))
+
+
+def main() -> None:
+    options = table_options(__doc__, REAL + SHAPES).parse_args()
+    few = ["raw, fit and 10 rows", "raw, fitted, 1 row"]
+    print_header("fit and predict", *CASES, *few, "same predictions")
+    ratios = []
+    for name in options.tables:
+        train, test, labels, _ = train_test_split(
+            *load(name, options), test_size=0.33, random_state=0
+        )
+        row = [
+            compare(*(partial(fit_predict, model, train, labels, test) for model in models(*case)))
+            for case in CASES.values()
+        ]
+        agreement, raw = min(same for _, same in row), models(*CASES["raw"])
+        row.append(
+            compare(*(partial(fit_predict, model, train, labels, test[:10]) for model in raw))
+        )
+        row.append(compare(*(partial(model.predict, test[:1]) for model in raw)))
+        print_row(name, *(f"{ratio:.1f}×" for ratio, _ in row), f"{agreement:.1%}")
+        ratios += [ratio for ratio, _ in row]
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}×; worst {min(ratios):.1f}×.")
+
+
+if __name__ == "__main__":
+    main()

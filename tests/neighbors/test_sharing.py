@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from slow_neighbors import (
+    KINDS,
+    METRICS,
+    examples,
+    make_table,
+    random_splits,
+    slow_nearest,
+    slow_scaled,
+    slow_split,
+    tables,
+)
+
+from knnlab.neighbors.leave_one_out import LeaveOneOut
+from knnlab.neighbors.own_scalings import OwnScalings
+from knnlab.neighbors.scaling import fit_scaling
+from knnlab.neighbors.search import split_neighbors
+from knnlab.neighbors.separate import Separate
+from knnlab.neighbors.shared_scaled import SharedScaled
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+metrics, scales = st.sampled_from(METRICS), st.sampled_from([None, "standard", "minmax"])
+
+
+def assert_follows_the_rule(X, splits, k, metric, scale, weights=None, every=1):
+    found = list(split_neighbors(X, splits, k, metric, scale, weights=weights))
+    assert len(found) == len(splits)
+    for number in range(0, len(splits), every):
+        expected = slow_split(X, *splits[number], k, metric, scale, weights)
+        np.testing.assert_array_equal(found[number], expected)
+
+
+@pytest.fixture
+def searched_separately(monkeypatch):
+    """The numbers of rows that were given a search of their own."""
+    counts, search = [], Separate.search
+
+    def counted(self, train, test, *arguments, **options):
+        counts.append(len(test))
+        return search(self, train, test, *arguments, **options)
+
+    monkeypatch.setattr(Separate, "search", counted)
+    return counts
+
+
+@examples(60)
+@given(tables(), metrics, scales, st.sampled_from([1, 3, 25]))
+def test_random_splits_follow_the_rule(tier, X, metric, scale, k):
+    assert_follows_the_rule(X, random_splits(len(X), 5), min(k, len(X) // 2), metric, scale)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_sharing_between_scaled_splits_follows_the_rule(compiled, monkeypatch, kind, metric):
+    monkeypatch.setattr(SharedScaled, "_worthwhile_rungs", lambda shared: shared.rungs)
+    for scale, columns, weights in [("standard", 6, None), ("minmax", 3, np.array([0.5, 2, 1]))]:
+        X = make_table(kind, 300, columns)
+        assert_follows_the_rule(X, random_splits(300, 10), 4, metric, scale, weights, every=2)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("scale", [None, "standard"])
+def test_sharing_spares_most_rows_a_search(compiled, searched_separately, metric, scale):
+    X, splits = make_table("normal", 3000, 10), random_splits(3000, 20)
+    assert_follows_the_rule(X, splits, 5, metric, scale, every=20)
+    assert sum(searched_separately) < 0.1 * sum(len(test) for _, test in splits)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("scale", ["standard", "minmax"])
+def test_scaled_sparse_tables_follow_the_rule(tier, metric, scale):
+    X = make_table("sparse counts", 300, 200)
+    assert_follows_the_rule(X, random_splits(300, 2), 9, metric, scale)
+
+
+@pytest.mark.parametrize("scale", [None, "standard"])
+def test_splits_that_are_far_from_random_follow_the_rule(tier, scale):
+    X, rng = np.sort(make_table("tenths", 400, 2), axis=0), np.random.default_rng(0)
+    everyone = np.arange(400)
+    by_position = [(everyone[:250], everyone[250:]), (everyone[:149:-1], everyone[:150])]
+    overlapping = [(everyone, everyone)] * 2
+    bootstrap = [(rng.integers(400, size=400), rng.integers(400, size=99))]
+    assert_follows_the_rule(X, by_position + overlapping + bootstrap, 6, "euclidean", scale)
+
+
+@examples(40)
+@given(tables(rows=(40, 130)), metrics, scales)
+def test_omitting_self_is_leave_one_out_inside_the_training_set(tier, X, metric, scale):
+    trains = [train for train, _ in random_splits(len(X), 4)]
+    splits = [(train, np.sort(train)) for train in trains]
+    found = split_neighbors(X, splits, 5, metric, scale, omit_self=True)
+    for (train, rows), neighbors in zip(splits, found, strict=True):
+        expected = slow_nearest(slow_scaled(X, train, scale)[rows], None, 5, metric)
+        np.testing.assert_array_equal(neighbors, rows[expected])
+
+
+@examples(70)
+@given(
+    tables(rows=(5, 40, 100), columns=(1, 2, 5, 17)), metrics, scales, st.sampled_from([1, 4, 25])
+)
+def test_leave_one_out_fits_the_scaling_without_the_row(tier, X, metric, scale, k):
+    splits = LeaveOneOut(len(X))
+    assert_follows_the_rule(X, splits, min(k, len(X) - 1), metric, scale, every=1 + len(X) // 50)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_leave_one_out_seldom_needs_an_exact_fit(tier, monkeypatch, metric):
+    fitted, exact = [], OwnScalings.exact
+    monkeypatch.setattr(OwnScalings, "exact", lambda s, rows: fitted.extend(rows) or exact(s, rows))
+    assert_follows_the_rule(
+        make_table("normal", 900, 8), LeaveOneOut(900), 9, metric, "standard", every=30
+    )
+    assert len(fitted) < 9
+
+
+@pytest.mark.parametrize("scale", ["standard", "minmax", "pooled"])
+@pytest.mark.parametrize("splits", [random_splits(60, 3), LeaveOneOut(60)], ids=["random", "loo"])
+def test_labels_and_exempt_columns_reach_the_scaling(tier, scale, splits):
+    X, y, exempt = make_table("tenths", 60, 3), np.arange(60) % 3, np.array([False, True, False])
+    found = split_neighbors(X, splits, 4, scale=scale, y=y, exempt=exempt)
+    for (train, test), neighbors in zip(splits, found, strict=True):
+        scaled = fit_scaling(X[train], scale, y[train], exempt).apply(X)
+        np.testing.assert_array_equal(neighbors, slow_split(scaled, train, test, 4))
