@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 import knnlab
 from knnlab.errors import InputError
 from knnlab.params.datasets import ComparisonSettings
-from knnlab.studies.dataset import neighbours, tree
+from knnlab.studies.dataset import neighbours, rescues, tree
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem, Rows, Training, thinned
 from knnlab.tables.store import Store
@@ -100,6 +100,15 @@ def test_too_many_categories_for_the_rows_are_refused_before_any_work():
     rows = np.arange(70_000)
     with pytest.raises(InputError, match="ignore 'town'"):
         Rows.of(labelled({"town": (rows % 1000).astype(str)}, rows % 2))
+
+
+def test_the_components_of_a_very_wide_table_are_those_of_plain_pca(monkeypatch):
+    training = training_of(labelled(*blobs([15, 15], gap=0.15, columns=400)))
+    tuned, (queries, _) = neighbours.fit_neighbours(training), blobs([20, 20], 0.15, 400, seed=1)
+    size, answers = rescues.rescue_answers(training, tuned, queries)["pca"]
+    monkeypatch.setattr(rescues, "KernelPCA", rescues.PCA)
+    plain_size, plain_answers = rescues.rescue_answers(training, tuned, queries)["pca"]
+    assert size == plain_size and (answers == plain_answers).all() and len(set(answers)) == 2
 
 
 def test_thinning_keeps_rare_classes():

@@ -12,6 +12,7 @@ from knnlab.studies.dataset.rows import Problem, Rows, Training
 from knnlab.tables.store import Tables
 from knnlab.tables.wording import CONTENDERS
 
+_COMPILED_ABOVE_ROWS = 5_000  # for fewer, compiling once costs more than it saves in a run
 _LARGEST_MARGIN = 9999.0  # with six decimals, the ten digits that a table's CSV keeps
 
 
@@ -21,9 +22,10 @@ def evaluate_splits(problem: Problem, job: int = 0, jobs: int = 1) -> Iterator[T
     `answers` holds class numbers for each test row and, with two classes, each model's margin
     for the second. `sweep` and `choices` hold what was chosen within the training rows.
     """
+    is_large = len(problem.rows.labels) > _COMPILED_ABOVE_ROWS
     for number, (train, test) in list(enumerate(problem.plan.splits))[job::jobs]:
         training = Training.of(problem.rows, train, problem.settings)
-        with repeated(len(problem.plan.splits)):
+        with repeated(len(problem.plan.splits) if is_large else 1):
             tables = _evaluate(training, problem.rows, test)
         for table in tables.values():
             table.insert(0, "split", number)

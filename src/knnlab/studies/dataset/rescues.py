@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA
 
 from knnlab.classifiers.weights import relevance
 from knnlab.neighbors.search import nearest
@@ -14,6 +14,7 @@ from knnlab.studies.dataset.rows import Training
 
 _MOST_DIMENSIONS = 128
 _SIZES_TRIED = 4
+_VERY_WIDE = 10  # columns for each row
 
 # (training points, queries, the rank of each of their columns, best first from 0)
 Reduced = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -36,7 +37,9 @@ def rescue_answers(
         return points[:, kept], queries[:, kept], rank[kept]
 
     def project(points: np.ndarray, _labels: np.ndarray, queries: np.ndarray) -> Reduced:
-        model = PCA(min(sizes[-1], *points.shape), random_state=training.seed)
+        # A linear kernel gives the same components from a rows × rows matrix.
+        method = KernelPCA if points.shape[1] > _VERY_WIDE * len(points) else PCA
+        model = method(min(sizes[-1], *points.shape), random_state=training.seed)
         with one_blas_thread(), np.errstate(divide="ignore", invalid="ignore"):
             model.fit(points)
             return model.transform(points), model.transform(queries), np.arange(model.n_components)
