@@ -71,6 +71,13 @@ def test_a_lead_that_rests_on_repeated_rows_is_withheld():
     assert "Without them no model clearly beats chance" in said and "Use k" not in said
 
 
+def test_a_table_of_few_categories_is_neither_a_leak_nor_cursed():
+    X, labels = blobs([100, 100], columns=2)
+    metrics, said = judged(labelled(np.where(X > 1, "high", "low"), labels), splits=10)
+    assert metrics["repeats"]["rows"] == 200 and not metrics["verdict"]["rests_on_repeats"]
+    assert "Use k" in said and "No. There are too few columns" in said
+
+
 def test_repeats_are_counted_on_a_fixed_split():
     X, labels = blobs([40, 40])
     is_test = np.arange(80) % 2 == 1

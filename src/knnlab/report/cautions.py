@@ -38,8 +38,8 @@ def _repeats(metrics: Metrics) -> str | None:
         return None
     text = (
         f"{count:,} of the {metrics['protocol']['rows_tested']:,} rows tested had an exact copy "
-        "among the training rows."
-    )
+        "among the training rows"
+    ) + (", as is to be expected with so few values." if repeats["by_coincidence"] else ".")
     if "verdict_without" not in repeats:
         return f"{text} Too few others are left to score without them."
     text += (
@@ -65,7 +65,7 @@ def _imbalance(metrics: Metrics) -> str | None:
 def _missed_classes(metrics: Metrics) -> str | None:
     leader = metrics["verdict"]["leader"]
     missed = [
-        f"{label!r} (recall {share:.0%})"
+        f"{label!r} (recall {share:.1%})"
         for label, share in metrics["models"][leader]["recall"].items()
         if share is not None and share < _POOR_RECALL
     ]

@@ -91,14 +91,7 @@ def _is_it_cursed(metrics: Metrics) -> str:
     curse = metrics["curse"]
     signs, helped_by, base = curse["signs"], curse["helped_by"], curse["all_columns"]
     criterion = metrics["protocol"]["criterion"]
-    if curse["distance_contrast"] is None:
-        return "There is no telling: the rows do not differ."
-    measures = (
-        f"A row's nearest neighbour is {curse['distance_contrast']:.0%} as far as its farthest, "
-        f"so distances {'say little' if 'distance_contrast' in signs else 'still mean something'}"
-        f", {'but' if len(signs) == 1 else 'and'} {'a few' if 'hubness' in signs else 'no'} hubs "
-        f"dominate the vote (skew {curse['hubness']:.1f})."
-    )
+    measures = _distances(curse)
     if not helped_by:
         answer = "It shows the signs." if signs else "No."
         return f"{answer} {measures} Neither selecting columns nor PCA clearly helps."
@@ -108,6 +101,17 @@ def _is_it_cursed(metrics: Metrics) -> str:
     return (
         f"{'Yes.' if signs else 'Mildly.'} {measures} Keeping the best {count} {kept} lifts "
         f"Euclidean k-NN from {base[criterion]:.1%} to {curse[cure][criterion]:.1%}."
+    )
+
+
+def _distances(curse: Metrics) -> str:
+    if (signs := curse["signs"]) is None or curse["distance_contrast"] is None:
+        return "There are too few columns for distances to lose their meaning."
+    return (
+        f"A row's nearest neighbour is {curse['distance_contrast']:.0%} as far as its farthest, "
+        f"so distances {'say little' if 'distance_contrast' in signs else 'still mean something'}"
+        f", {'but' if len(signs) == 1 else 'and'} {'a few' if 'hubness' in signs else 'no'} hubs "
+        f"dominate the vote (skew {curse['hubness']:.1f})."
     )
 
 

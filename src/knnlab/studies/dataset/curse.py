@@ -13,6 +13,7 @@ from knnlab.tables.wording import RESCUES
 
 _MOST_ROWS = 2_000
 _HUB_NEIGHBOURS = 10
+_FEWEST_COLUMNS = 6  # with fewer, a few categories would pass for concentrated distances
 _SIGNS_FROM = {"distance_contrast": 0.5, "hubness": 2.0}
 
 
@@ -41,8 +42,10 @@ def diagnose(
         "rescues": rescues,
         "hubs": pd.DataFrame({"times_a_neighbour": range(len(hubs)), "rows": hubs}),
     }
+    signs = [name for name, value in measures.items() if value >= _SIGNS_FROM[name]]
+    has_room = rows.cells.shape[1] >= _FEWEST_COLUMNS
     return tables, measures | {
-        "signs": [name for name, value in measures.items() if value >= _SIGNS_FROM[name]],
+        "signs": signs if has_room else None,
         "helped_by": tests.loc[tests["real"] & (tests["lead"] > 0), "model"].tolist(),
         **rescues.drop(columns=["lead", "adjusted_p"]).set_index("model").to_dict("index"),
     }

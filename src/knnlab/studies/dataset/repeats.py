@@ -27,16 +27,28 @@ def without_repeats(
     }
     if not is_copy.any():
         return pd.DataFrame(), repeats, False
+    repeats["by_coincidence"] = _coincide(problem.rows.cells)
+    is_suspect = not repeats["by_coincidence"]
     if len(fresh) < _FEWEST_TO_SCORE or fresh["split"].nunique() < min(len(splits), 2):
         unknown = pd.DataFrame(np.nan, range(len(MODELS)), list(SCORES))
-        return unknown.add_suffix("_without_repeats"), repeats, bool(is_copy.mean() > 0.5)
+        return unknown.add_suffix("_without_repeats"), repeats, is_suspect and is_copy.mean() > 0.5
     fresh_results = Results.of(fresh, problem)
     _, repeats["verdict_without"] = rank_models(fresh_results)
     rests = _overturns(repeats["verdict_without"], verdict) and _scores_lower(
         verdict["leader"], fresh_results, results
     )
     scores = fresh_results.scores(list(MODELS))[list(SCORES)]
-    return scores.add_suffix("_without_repeats"), repeats, rests
+    return scores.add_suffix("_without_repeats"), repeats, is_suspect and rests
+
+
+def _coincide(cells: np.ndarray) -> bool:
+    """Whether so few values occur that, even with unrelated columns, a row would expect a copy."""
+    copies = float(len(cells))
+    for column in cells.T:
+        copies *= ((np.unique(column, return_counts=True)[1] / len(column)) ** 2).sum()
+        if copies < 1:
+            return False
+    return True
 
 
 def _overturns(fresh: Metrics, verdict: Metrics) -> bool:
