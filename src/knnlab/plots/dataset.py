@@ -6,31 +6,27 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import (
-    draw_baseline,
     draw_curve,
     label_line_ends,
     mark_point,
     percent_ticks,
     whole_ticks,
 )
-from knnlab.plots.drawing import Drawing, new_figure
-from knnlab.plots.labels import shorten
+from knnlab.plots.dataset_classes import confusion_drawing, curves_drawing
+from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
 from knnlab.plots.style import BLUE, GREY, look
 from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Tables
-from knnlab.tables.wording import CONTENDERS, METRICS, MODELS, RESCUES, SCORES, capital, runs
-
-_MOST_CLASSES_SIDE_BY_SIDE = 4
+from knnlab.tables.wording import METRICS, MODELS, RESCUES, SCORES, capital, runs
 
 
 def draw_dataset(tables: Tables, metrics: Metrics) -> Iterator[Drawing]:
     yield _scores(tables["scores"], metrics)
     yield _sweep(tables["sweep"], metrics)
-    yield _confusion(tables["confusion"], metrics)
+    yield confusion_drawing(tables["confusion"], metrics)
     if "curves" in tables:
-        yield _curves(tables["curves"], metrics)
+        yield curves_drawing(tables["curves"], metrics)
     yield _rescues(tables["rescues"], metrics)
     yield _hubs(tables["hubs"], metrics)
 
@@ -86,7 +82,7 @@ def _sweep(sweep: pd.DataFrame, metrics: Metrics) -> Drawing:
         draw_curve(axes, rows["k"], rows["score"], series=series, label=capital(name))
     best = k["training_score"]
     axes.axhspan(best - k["training_score_se"], best, color=GREY, alpha=0.18, linewidth=0)
-    mark_point(axes, k["best"], best, f"{best:.1%}")
+    mark_point(axes, k["best"], best, f"{best:.1%}", (12, 10) if k["best"] <= 2 else (0, 16))
     axes.margins(y=0.15)
     axes.set(xlabel="k", ylabel=f"Held-out {criterion}")
     percent_ticks(axes.yaxis)
@@ -99,69 +95,6 @@ def _sweep(sweep: pd.DataFrame, metrics: Metrics) -> Drawing:
         f"Measured on {left_out} left out within the training rows, never on the test rows. "
         "Points in the grey band are within one standard error of the best.",
         f"Lines of {criterion} against k for three distances, with the best point ringed.",
-    )
-
-
-def _confusion(confusion: pd.DataFrame, metrics: Metrics) -> Drawing:
-    classes, leader = list(metrics["classes"]), metrics["verdict"]["leader"]
-    wrong = confusion[
-        (confusion["model"] == leader) & (confusion["true"] != confusion["predicted"])
-    ]
-    title = f"No mistakes for {MODELS[leader]}"
-    if len(wrong):
-        true, predicted = wrong.loc[wrong["count"].idxmax(), ["true", "predicted"]].map(shorten)
-        title = f"The commonest mistake of {MODELS[leader]}: “{true}” taken for “{predicted}”"
-    if len(classes) <= _MOST_CLASSES_SIDE_BY_SIDE:
-        models = list(MODELS)
-        figure, panels = new_figure(title, 2, 3, size=(10, 7.5), sharex=True, sharey=True)
-    else:
-        models = [leader]
-        figure, panels = new_figure(title, size=(10, 7.5), squeeze=False)
-    for axes, model in zip(panels.flat, models, strict=True):
-        rows = confusion[confusion["model"] == model]
-        counts = np.zeros((len(classes), len(classes)), dtype=int)
-        true, predicted = (
-            pd.Index(classes).get_indexer(rows[key]) for key in ("true", "predicted")
-        )
-        counts[true, predicted] = rows["count"]
-        draw_confusion(axes, counts, classes, metrics["positive"])
-        axes.set_title(MODEL_NAMES[model])
-        axes.label_outer()
-    plan = metrics["protocol"]
-    again = ", so a row counts each time it was tested" * (plan["answers"] > plan["rows_tested"])
-    return Drawing(
-        "confusion",
-        figure,
-        f"All {plan['answers']:,} test answers{again}. Right answers lie on the diagonal.",
-        "Confusion matrices: the true class against the predicted class.",
-    )
-
-
-def _curves(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
-    models, positive = metrics["models"], shorten(metrics["positive"])
-    best = max(CONTENDERS, key=lambda model: models[model]["roc_auc"])
-    figure, (roc, found) = new_figure(
-        f"Finding “{positive}”: the largest ROC area is {models[best]['roc_auc']:.3f}, "
-        f"for {MODELS[best]}",
-        1,
-        2,
-    )
-    for series, model in enumerate(CONTENDERS):
-        rows, style = curves[curves["model"] == model], vars(look(series)) | {"markevery": 0.25}
-        roc.plot(rows["false_positive_rate"], rows["recall"], label=MODEL_NAMES[model], **style)
-        found.plot(rows["recall"], rows["precision"], **style)
-    roc.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=2, label="Chance")
-    draw_baseline(found, curves["precision"].iloc[-1])
-    roc.set(xlabel="False positive rate", ylabel="Recall")
-    found.set(xlabel="Recall", ylabel="Precision", xlim=roc.get_xlim(), ylim=roc.get_ylim())
-    figure.legend(loc="outside lower center", ncols=3, handlelength=3)
-    for axis in (roc.xaxis, roc.yaxis, found.xaxis, found.yaxis):
-        percent_ticks(axis)
-    return Drawing(
-        "curves",
-        figure,
-        f"What each model trades as it grows readier to answer “{positive}”, over all test rows.",
-        "ROC curves and precision-recall curves of five models.",
     )
 
 
@@ -185,10 +118,12 @@ def _hubs(hubs: pd.DataFrame, metrics: Metrics) -> Drawing:
     usual = round(np.average(times, weights=rows))
     title = f"The busiest row is a neighbour of {times.max():,} others; the average is {usual}"
     figure, axes = new_figure(title, size=(10, 3.8))
-    axes.stairs(rows, np.arange(len(rows) + 1) - 0.5, fill=True, color=BLUE)
+    axes.vlines(times, 0.5, rows, color=BLUE, linewidth=1.5)
+    axes.plot(times, rows, "o", color=BLUE, markersize=6)
+    axes.set(yscale="log", ylim=(0.5, 2 * rows.max()))
     axes.set(xlabel=f"Times among another row's {usual} nearest", ylabel="Rows")
     whole_ticks(axes.xaxis)
-    whole_ticks(axes.yaxis, 5)
+    label_log_axis(axes.yaxis)
     return Drawing(
         "hubs",
         figure,

@@ -28,7 +28,7 @@ def diagnose(
         "distance_contrast": distance_contrast(weighted(space, points)),
         "hubness": hubness(found),
     }
-    hubs = np.bincount(times_a_neighbour(found))
+    times, hubs = np.unique(times_a_neighbour(found), return_counts=True)
 
     _, *reductions = RESCUES
     tests = results.compare([(name, "all_columns") for name in reductions])
@@ -40,7 +40,7 @@ def diagnose(
 
     tables = {
         "rescues": rescues,
-        "hubs": pd.DataFrame({"times_a_neighbour": range(len(hubs)), "rows": hubs}),
+        "hubs": pd.DataFrame({"times_a_neighbour": times, "rows": hubs}),
     }
     signs = [name for name, value in measures.items() if value >= _SIGNS_FROM[name]]
     has_room = rows.cells.shape[1] >= _FEWEST_COLUMNS
