@@ -58,6 +58,11 @@ def test_it_agrees_with_gaussian_nb():
     assert_allclose(NaiveBayesClassifier().fit(X, y).predict_log_proba(X), expected, atol=1e-9)
 
 
+def test_a_third_value_in_the_last_row_makes_a_column_normal():
+    X, y = scale(np.r_[np.arange(99) % 2, 0.5])[:, None], np.arange(100) % 4 == 0
+    assert_allclose(posteriors(X, y), GaussianNB().fit(X, y).predict_proba(X), atol=1e-9)
+
+
 @pytest.mark.parametrize("dtype", [bool, int, float])
 def test_it_agrees_with_bernoulli_nb_on_a_thousand_words(dtype):
     random = np.random.default_rng(0)

@@ -132,23 +132,25 @@ def _column_terms(
 ) -> tuple[dict[int, list[tuple[Number, str]]], dict[str, str]]:
     """Each usable column's value and working for every class, and why the others are skipped."""
     flags, normals = model.flags, model.normals
+    symbols_in = {symbols.column: symbols for symbols in model.symbols}
     flag_at = {column: at for at, column in enumerate(flags.columns.tolist())}
     normal_at = {column: at for at, column in enumerate(normals.columns.tolist())}
-    log_densities = normals.log_densities(query[None])[:, 0]
+    log_densities = normals.log_densities(query)
     terms, skipped = {}, {}
     for index, (name, cell) in enumerate(zip(columns.names, query, strict=True)):
-        counts = model.symbol_counts.get(index)
+        symbols = symbols_in.get(index)
         if np.isnan(cell):
             skipped[name] = "missing"
         elif columns.value(index, cell) is None or (
-            counts is not None and not counts[:, int(cell)].any()
+            symbols and not symbols.counts[:, int(cell)].any()
         ):
             skipped[name] = "not seen in training"
-        elif counts is not None:
-            terms[index] = _frequencies(counts, int(cell), counts.any(axis=0).sum(), model.alpha)
+        elif symbols:
+            n_seen = symbols.counts.any(axis=0).sum()
+            terms[index] = _frequencies(symbols.counts, int(cell), n_seen, symbols.alpha)
         elif (at := flag_at.get(index)) is not None:
             side = int(cell > flags.threshold[at])
-            terms[index] = _frequencies(flags.counts[:, at], side, 2, model.alpha)
+            terms[index] = _frequencies(flags.counts[:, at], side, 2, flags.alpha)
         elif (at := normal_at.get(index)) is not None:
             means = normals.origin[at] + normals.span[at] * normals.mean[:, at]
             deviations = normals.span[at] * np.sqrt(normals.variance[:, at])
