@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from knnlab.classifiers import encoding
-from knnlab.classifiers.columns import UNSEEN, read_columns
+from knnlab.classifiers.columns import read_columns
 from knnlab.classifiers.encoding import fit_encoding
+from knnlab.classifiers.one_column import UNSEEN
 from knnlab.errors import InputError
 
 
@@ -25,16 +26,37 @@ def test_each_column_gets_its_kind():
     )
 
 
-@pytest.mark.parametrize("categorical", [["b"], "b", [1], [False, True], np.array([1])])
+@pytest.mark.parametrize("categorical", [["b"], "b", 1, [1], [False, True], np.array([1])])
 def test_codes_can_be_declared(categorical):
     columns, _ = read_columns(pd.DataFrame({"a": [1, 2], "b": [3, 4]}), categorical)
     assert columns.symbols == (None, (3, 4))
 
 
 def test_numbers_that_numpy_turned_into_text_are_numbers():
-    columns, cells = read_columns(np.array([["red", 1.5], ["blue", 10]]))
+    columns, cells = read_columns(np.array([["red", 1.5], ["blue", 10], ["red", np.nan]]))
     assert columns.symbols == (("blue", "red"), None)
-    assert cells[:, 1].tolist() == [1.5, 10]
+    np.testing.assert_array_equal(cells[:, 1], [1.5, 10, np.nan])
+
+
+def test_a_masked_cell_is_missing():
+    _, cells = read_columns(np.ma.masked_equal([[1], [-999]], -999))
+    np.testing.assert_array_equal(cells, [[1], [np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("trained", "later"),
+    [
+        (["1", "2", "3+"], [1, 2]),
+        (["1", "2", "3+"], [1.0, 2.0]),
+        (["1", "1.0"], ["1", "1.0"]),
+        (pd.Categorical([1, 2]), ["1", "2"]),
+        ([False, True], ["False", "True"]),
+        (["False", "True", "unsure"], [False, True]),
+    ],
+)
+def test_a_symbol_is_known_whichever_type_a_later_file_gives_it(trained, later):
+    columns, _ = read_columns(pd.DataFrame({"children": trained}))
+    assert columns.read(pd.DataFrame({"children": later})).tolist() == [[0], [1]]
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 from studies_on_disk import REPOSITORY
 
-from knnlab import KNNClassifier, NaiveBayesClassifier, PrototypeClassifier
+from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
 from knnlab.errors import InputError
 
 each_kind = pytest.mark.parametrize(
-    "kind", [KNNClassifier, NaiveBayesClassifier, PrototypeClassifier]
+    "kind", [KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier]
 )
 
 
@@ -112,6 +112,50 @@ def test_bad_labels_are_refused(kind):
         kind().fit(X, ["a", "b", np.nan, "a", "b", "a"])
     with pytest.raises(InputError, match="6 rows but 5 labels"):
         kind().fit(X, list("ababa"))
+    with pytest.raises(InputError, match="mix text and numbers"):
+        kind().fit(X, [1, "1"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("labels", "dtype_kind"),
+    [
+        (pd.Series([2**53, 2**53 + 1], dtype="Int64"), "i"),
+        (pd.Series([False, True], dtype="boolean"), "b"),
+        (np.array([3, 4], dtype=object), "i"),
+        (pd.Series(["a", "b"], dtype="category"), "O"),
+        (np.array([1.0, 2.0]), "f"),
+    ],
+)
+def test_predictions_are_the_labels_as_given(labels, dtype_kind):
+    predicted = KNNClassifier(1).fit([[0], [1]], labels).predict([[0], [1]])
+    assert (predicted.tolist(), predicted.dtype.kind) == (labels.tolist(), dtype_kind)
+
+
+@each_kind
+def test_reordered_columns_are_refused_even_if_numbered(kind):
+    X, y = load_iris(return_X_y=True)
+    table = pd.DataFrame(X)
+    with pytest.raises(InputError, match="another order"):
+        kind().fit(table, y).predict(table[[3, 2, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        KNNClassifier(scale=None),
+        MultiscaleKNNClassifier(scale=None),
+        NaiveBayesClassifier(),
+        PrototypeClassifier(normalize=False),
+    ],
+    ids=str,
+)
+def test_a_model_shares_no_memory_with_its_inputs(model):
+    X, y = load_iris(return_X_y=True)
+    table, labels = X.copy(), y.copy()
+    expected = model.fit(table, labels).predict(table)
+    assert (table == X).all()
+    table[:], labels[:] = 0, 0
+    assert (model.predict(X) == expected).all()
 
 
 def test_settings_can_be_searched(mixed):

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
@@ -59,13 +60,21 @@ def _checked(X: Any) -> Any:
 
 
 def _read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    # Before any conversion, which would make the text "nan" of a NaN among words.
-    if (missing := pd.isna(np.asarray(as_table(y)))).any():
-        raise InputError(f"the label of row {missing.argmax()} is NaN; drop the row or label it")
-    if not (type(y) is np.ndarray and y.ndim == 1):
-        y = column_or_1d(y, warn=True)
-    codes, distinct = pd.factorize(y)
-    if distinct.dtype.kind not in "iubU":
-        check_classification_targets(distinct[:20] if distinct.dtype == object else y)
+    """The sorted classes, and each row's position among them."""
+    labels = np.asarray(as_table(y))  # as objects, or a NaN among words would become "nan"
+    if labels.ndim != 1:
+        labels = column_or_1d(labels, warn=True)
+    codes, distinct = pd.factorize(labels)
+    if codes.min(initial=0) < 0:
+        raise InputError(f"the label of row {codes.argmin()} is NaN; drop the row or label it")
+    if distinct.dtype == object:
+        if len({isinstance(label, str) for label in distinct}) > 1:
+            raise InputError("the labels mix text and numbers; make them all one or the other")
+        if isinstance(y, list | tuple) or infer_dtype(distinct) != "string":
+            distinct = np.array(distinct.tolist())
+    if distinct.dtype.kind not in "iubU" and infer_dtype(distinct) != "string":
+        check_classification_targets(distinct[codes])
     classes, position = np.unique(distinct, return_inverse=True)
-    return classes.astype(y.dtype), position[codes]
+    return classes.astype(distinct.dtype if labels.dtype == object else labels.dtype), position[
+        codes
+    ]

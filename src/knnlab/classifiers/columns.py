@@ -13,14 +13,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from knnlab.classifiers.one_column import TRUTH, UNSEEN, column_cells, find_symbols
 from knnlab.errors import InputError, suggest
 
-Categorical = Sequence[str | int] | str | None
-
-UNSEEN = -1  # the cell of a symbol that the columns do not list
-TRUTH = (False, True)
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
-_MOST_NUMERIC_CODES = 10  # text with more distinct numbers than this is taken for a mistake
+Categorical = Sequence[str | int] | str | int | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,8 @@ class Columns:
                 f"the rows have {table.shape[1]} columns, not {len(self.names)}; "
                 "give one cell for each training column"
             )
+        if (headers := _headers(table)) != self.names and set(headers) == set(self.names):
+            raise InputError("the columns are in another order than in training; reorder them")
         kinds = _dtype_kinds(table)
         is_ready = np.where(self.is_symbolic, self.is_truth & (kinds == "b"), _among(kinds, "fiub"))
         if is_ready.all():
@@ -59,9 +57,8 @@ class Columns:
             cells = np.empty(table.shape, order="F")
             cells[:, is_ready] = _as_floats(_take(table, is_ready))
             for index in np.flatnonzero(~is_ready):
-                cells[:, index] = _cells(
-                    _take(table, index), self.names[index], self.symbols[index]
-                )
+                column = _take(table, index)
+                cells[:, index] = column_cells(column, self.names[index], self.symbols[index])
         if not _among(kinds, "iub").all() and (infinite := np.isinf(cells)).any():
             name = self.names[infinite.any(axis=0).argmax()]
             raise InputError(f"column {name!r} holds infinity; make it a number or leave it empty")
@@ -90,22 +87,27 @@ def read_columns(table: Any, categorical: Categorical = None) -> tuple[Columns, 
     ((('blue', 'red'), None), [[1.0, 1.5], [0.0, nan]])
     """
     table = as_table(table)
-    headers = table.columns.tolist() if isinstance(table, pd.DataFrame) else None
-    names = tuple(map(str, headers)) if headers else Columns.numeric(table.shape[1]).names
+    names = _headers(table) or Columns.numeric(table.shape[1]).names
     kinds, is_declared = _dtype_kinds(table), np.zeros(len(names), dtype=bool)
     is_declared[_positions(categorical, names)] = True
     symbols: list[tuple[Any, ...] | None] = [
         TRUTH if kind == "b" else None for kind in kinds.tolist()
     ]
     for index in np.flatnonzero(is_declared | ~_among(kinds, "fiub")):
-        symbols[index] = _symbols(_take(table, index), names[index], is_declared[index])
+        symbols[index] = find_symbols(_take(table, index), names[index], is_declared[index])
     columns = Columns(names, tuple(symbols))
     return columns, columns.read(table)
 
 
 def as_table(table: Any) -> Any:
-    """Lists become arrays in which each cell keeps its own type."""
+    """Lists become arrays in which each cell keeps its own type, and masked cells become NaN."""
+    if isinstance(table, np.ma.MaskedArray):
+        return np.ma.filled(table.astype(float if table.dtype.kind in "fiu" else object), np.nan)
     return np.array(table, dtype=object) if isinstance(table, list | tuple) else table
+
+
+def _headers(table: Any) -> tuple[str, ...]:
+    return tuple(map(str, table.columns.tolist())) if isinstance(table, pd.DataFrame) else ()
 
 
 def _dtype_kinds(table: Any) -> np.ndarray:
@@ -131,8 +133,8 @@ def _as_floats(table: Any) -> np.ndarray:
 def _positions(categorical: Categorical, names: tuple[str, ...]) -> list[int]:
     if categorical is None:
         return []
-    if isinstance(categorical, str):
-        return [*range(len(names))] if categorical == "all" else _positions([categorical], names)
+    if isinstance(categorical, str | int):
+        categorical = range(len(names)) if categorical == "all" else [categorical]
     if infer_dtype(categorical) == "boolean":
         categorical = np.flatnonzero(categorical).tolist()
     known: dict[str | int, int] = {name: index for index, name in enumerate(names)}
@@ -141,47 +143,3 @@ def _positions(categorical: Categorical, names: tuple[str, ...]) -> list[int]:
         if column not in known:
             raise InputError(f"categorical: no column {column!r}; {suggest(str(column), names)}")
     return [known[column] for column in categorical]
-
-
-def _symbols(column: Any, name: str, declared: bool) -> tuple[Any, ...] | None:
-    declared = declared or isinstance(column.dtype, pd.CategoricalDtype)
-    try:
-        distinct = np.asarray(pd.factorize(column)[1], dtype=object)
-    except TypeError as error:  # in scikit-learn's words, which its checks look for
-        raise TypeError(f"column {name!r}: argument must be a string or a number") from error
-    kind = infer_dtype(distinct)
-    if kind == "boolean":
-        return TRUTH
-    if not declared and kind != "empty":
-        if kind in _NUMBERS:
-            return None
-        is_number = pd.notna(pd.to_numeric(distinct.astype(str), errors="coerce"))
-        if column.dtype.kind == "U" and is_number.all():
-            return None  # NumPy turned a mixed table's numbers into text
-        if kind != "string" or is_number.sum() > max(_MOST_NUMERIC_CODES, (~is_number).sum()):
-            problem = _not_a_number(name, distinct[is_number.argmin()])
-            if is_number.all():
-                problem = f"column {name!r} holds numbers as text; convert them"
-            raise InputError(f"{problem}, or list the column in `categorical`")
-    return tuple(sorted(distinct, key=lambda symbol: (isinstance(symbol, str), symbol)))
-
-
-def _cells(column: Any, name: str, symbols: tuple[Any, ...] | None) -> np.ndarray:
-    codes, distinct = pd.factorize(column)
-    if symbols is None:
-        meanings = [_number(value, name) for value in distinct.tolist()]
-    else:
-        position = {symbol: index for index, symbol in enumerate(symbols)}
-        meanings = [position.get(value, UNSEEN) for value in distinct.tolist()]
-    return np.array([*meanings, np.nan])[codes]  # pandas codes a missing cell as -1
-
-
-def _number(value: Any, name: str) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        raise InputError(_not_a_number(name, value)) from None
-
-
-def _not_a_number(name: str, value: Any) -> str:
-    return f"column {name!r} holds {value!r} where a number is expected; make it a number or NaN"

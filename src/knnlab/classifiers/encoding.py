@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnlab.classifiers.columns import UNSEEN, Columns
+from knnlab.classifiers.columns import Columns
+from knnlab.classifiers.one_column import UNSEEN
 from knnlab.errors import InputError
 
 MOST_CELLS = 500_000_000  # 4 GB of float64

@@ -16,7 +16,7 @@ from knnlab.classifiers.columns import Categorical
 from knnlab.classifiers.knn import NeighborClassifier
 from knnlab.classifiers.queries import query_cells
 from knnlab.classifiers.space import Weighting
-from knnlab.neighbors.sharing import without_self
+from knnlab.neighbors.leave_one_out import without_self
 from knnlab.neighbors.threads import blocks
 
 _NEIGHBORS_AT_ONCE = 2**22
@@ -111,7 +111,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         return self.blend_.strips(neighbors, self.classes_)
 
     def _neighbor_labels(self, cells: np.ndarray, k: int) -> np.ndarray:
-        found = self.space_.nearest(self.points_, self.space_.points(cells), k, self.metric)
+        found = self.searcher_.nearest(self.space_.points(cells), k)
         return self.labels_[found.indices]
 
     def _left_out_neighbors(self, k: int) -> Iterator[np.ndarray]:
@@ -121,5 +121,5 @@ class MultiscaleKNNClassifier(NeighborClassifier):
             yield self.labels_[self._nearest(None, k).indices]
             return
         for rows in blocks(len(points), _NEIGHBORS_AT_ONCE / k):
-            found = self.space_.nearest(points, points[rows], k + 1, self.metric).indices
+            found = self.searcher_.nearest(points[rows], k + 1).indices
             yield self.labels_[without_self(found, np.arange(len(points))[rows])]
