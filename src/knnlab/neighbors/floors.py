@@ -20,21 +20,22 @@ def lengths(distances: np.ndarray, space: Space) -> np.ndarray:
     return plain / space.gain * (1 - MARGIN)
 
 
-def turn(sizes: np.ndarray, drift: np.ndarray | float) -> np.ndarray:
-    """The longest chord by which a vector's direction moves when the origin drifts."""
-    room = 2 * sizes - drift
-    return np.divide(2 * drift, room, out=np.full(room.shape, 2.0), where=room > drift) + MARGIN
-
-
 def cosine_floor(
-    chords: np.ndarray, shrink: np.ndarray, least_shrink: np.ndarray | float
+    chords: np.ndarray,
+    shrink: np.ndarray,
+    least_shrink: np.ndarray | float,
+    tilt: np.ndarray,
+    tilt_range: tuple[np.ndarray | float, np.ndarray | float],
 ) -> np.ndarray:
-    """A floor under the chord between two directions after no column has been compressed.
+    """A floor under the chord between a query and a row, once columns are stretched and moved.
 
-    Before, their chord was at least `chords`, the query's size was at least `shrink` times its
-    new one, and the other row's at least `least_shrink` times.
+    Before, their chord was at least `chords`. A vector's shrink is its old size over its new one,
+    and its tilt is the origin's move over its new size. The row's lie within the given bounds.
     """
-    chords = np.maximum(chords, 0)
-    acute = np.minimum(chords, np.sqrt(2))
-    sine = acute * np.sqrt(1 - acute**2 / 4)
-    return np.maximum(shrink * sine, np.sqrt(shrink * least_shrink) * chords) * (1 - MARGIN)
+    lowest, highest = tilt_range
+    acute, scale = np.minimum(chords, np.sqrt(2)), 1 - MARGIN
+    sine = scale * shrink * acute * np.sqrt(1 - acute**2 / 4)
+    sine = np.clip(sine - np.maximum(highest - tilt, tilt) - MARGIN * (1 + highest + tilt), 0, 1)
+    direct = scale * np.sqrt(shrink * least_shrink) * chords
+    direct -= np.maximum(highest - tilt, tilt - lowest) + MARGIN * (1 + highest + tilt)
+    return np.maximum(sine * np.sqrt(2 / (1 + np.sqrt(1 - sine**2))), direct)

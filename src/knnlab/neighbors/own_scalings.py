@@ -4,7 +4,7 @@ from types import ModuleType
 
 import numpy as np
 
-from knnlab.neighbors.floors import cosine_floor, lengths, turn
+from knnlab.neighbors.floors import cosine_floor, lengths
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN
 from knnlab.neighbors.scaling import Scaling, fit_scaling, is_sound
 from knnlab.neighbors.space import Space
@@ -81,7 +81,7 @@ class OwnScalings:
         least = stretch.min(axis=1)
         if self.table.metric != COSINE:
             return (least * length[:, 0]) ** (2 if self.table.metric == EUCLIDEAN else 1)
-        drift = self.whole.sizes(scaling.center)
-        chords = length[:, 0] - turn(self.sizes[rows], drift) - turn(self.sizes.min(), drift)
-        shrink = least / stretch.max(axis=1)
-        return cosine_floor(chords, shrink, shrink) ** 2 / 2
+        drift, smallest = self.whole.sizes(scaling.center), max(self.sizes.min(), 1e-100)
+        shrink = least / stretch.max(axis=1) * smallest / (smallest + drift)
+        tilt = drift / np.maximum(smallest - drift, 1e-100)  # the most, which is the worst
+        return cosine_floor(length[:, 0], shrink, shrink, tilt, (0, tilt)) ** 2 / 2

@@ -28,7 +28,8 @@ class Scaling:
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Scale rows: (rows, columns) -> the same shape."""
         scaled = np.subtract(X, self.center, dtype=np.float64, order="C")
-        scaled /= self.spread
+        if (self.spread != 1).any():
+            scaled /= self.spread
         if self.whitening is None:
             return scaled
         # BLAS may round a row by its place in the table, and then copies would no longer tie.

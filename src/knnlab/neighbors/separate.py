@@ -15,6 +15,8 @@ from knnlab.neighbors.tiers import choose_tier, plain_seconds
 
 Split = tuple[np.ndarray, np.ndarray]
 
+MOST_LISTED = 2**27  # row numbers that a shared search may keep: 512 MB
+
 
 class Separate:
     """The splits of a table and how to search one. `sizes` holds their (train, test) counts."""

@@ -9,12 +9,10 @@ from typing import Self
 import numpy as np
 
 from knnlab.neighbors.copies import Copies
-from knnlab.neighbors.separate import Separate
+from knnlab.neighbors.separate import MOST_LISTED, Separate
 from knnlab.neighbors.space import Space
-from knnlab.neighbors.threads import Progress, blocks
+from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
-
-MOST_LISTED = 2**27  # 512 MB
 
 
 class SharedRaw:
@@ -46,7 +44,8 @@ class SharedRaw:
         offsets = np.arange(len(splits)) * self.table.rows
         in_train = np.zeros(len(splits) * self.table.rows, dtype=bool)
         in_train[trains + offsets.repeat(train_sizes)] = True
-        found, short = self._first_k(tests, in_train, offsets.repeat(test_sizes))
+        first_k, k = self.separate.tier.first_k, self.separate.k
+        found, short = first_k(self.lists, tests, in_train, offsets.repeat(test_sizes), k)
         # A row that trains twice, as in a bootstrap, is listed only once.
         repeats = np.count_nonzero(in_train.reshape(len(splits), -1), axis=1) < train_sizes
         short |= repeats.repeat(test_sizes)
@@ -58,18 +57,3 @@ class SharedRaw:
         if progress:
             progress(1)
         return [found[part] for part in parts]
-
-    def _first_k(
-        self, tests: np.ndarray, in_train: np.ndarray, offsets: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The first k listed rows that train, and which lists hold too few."""
-        k = self.separate.k
-        found, short = np.empty((len(tests), k), dtype=self.lists.dtype), np.empty(len(tests), bool)
-        for part in blocks(len(tests), 2**16 / self.length):
-            listed = self.lists.take(tests[part], axis=0)
-            kept = np.flatnonzero(in_train.take(listed + offsets[part, None]))
-            starts = np.searchsorted(kept, np.arange(len(listed) + 1) * self.length)
-            short[part] = np.diff(starts) < k
-            if len(kept):
-                found[part] = listed.take(kept.take(starts[:-1, None] + np.arange(k), mode="clip"))
-        return found, short

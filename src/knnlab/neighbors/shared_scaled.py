@@ -2,30 +2,37 @@
 
 The shared search gives each column its largest spread in any split, so no split's distance is
 below the shared one. That puts a floor under the distance to every row that is not listed, and
-neighbours found among the listed rows are the true ones if the k-th is under the floor. The
-remaining rows are searched separately.
+neighbours found among the listed rows are the true ones if the k-th is under the floor. A row
+tries longer and longer rungs of its list, and failing those gets a search of its own.
 """
 
-from typing import Self
+from itertools import combinations
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from knnlab.neighbors.copies import Copies
-from knnlab.neighbors.floors import cosine_floor, lengths, turn
-from knnlab.neighbors.plain import index as plain
+from knnlab.neighbors.floors import cosine_floor, lengths
 from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.scaling import Scaling
-from knnlab.neighbors.separate import Separate
-from knnlab.neighbors.shared_raw import MOST_LISTED
+from knnlab.neighbors.separate import MOST_LISTED, Separate
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import Progress, run_all
 
 _TRIAL_ROWS = 128
 
 
+class Lists(NamedTuple):
+    """Some rows' nearest in the shared search, a line for each."""
+
+    rows: np.ndarray  # (lines, longest rung)
+    rungs: np.ndarray  # increasing lengths
+    floors: np.ndarray  # (lines, rungs) the shared length to the last row of each rung
+
+
 class SharedScaled:
-    def __init__(self, separate: Separate) -> None:
-        self.separate, self.table, self.tier = separate, separate.table, separate.tier
+    def __init__(self, separate: Separate, rungs: np.ndarray) -> None:
+        self.separate, self.table, self.rungs = separate, separate.table, rungs
         table = self.table
         self.scalings = run_all(separate.fit, [train for train, _ in separate.splits])
         center = np.mean([scaling.center for scaling in self.scalings], axis=0)
@@ -33,107 +40,117 @@ class SharedScaled:
         self.base = Space(
             table, Scaling(center if table.metric == COSINE else table.typical, spread)
         )
-        first = separate.list_length
-        self.rungs = [first + first // 8]
-        while 2 * self.rungs[-1] <= min(
-            8 * self.rungs[0], table.rows // 4, MOST_LISTED // table.rows
-        ):
-            self.rungs.append(2 * self.rungs[-1])
-        rows = Copies(table, self.rungs[-1]).first_k(np.arange(table.rows))
-        self.index = self.tier.make_index(self.base, rows, table.rows)
-        self.sizes = self.base.sizes(table.X) if table.metric == COSINE else None
+        rows = Copies(table, rungs[-1]).first_k(np.arange(table.rows))
+        self.index = separate.tier.make_index(self.base, rows, table.rows)
+        if table.metric == COSINE:
+            self.sizes = self.base.sizes(table.X)
 
     @classmethod
     def plan(cls, separate: Separate) -> Self | None:
         """The shared search, if there is enough to share and its lists fit in memory."""
-        table = separate.table
+        table, rungs = (
+            separate.table,
+            (0.95 * separate.list_length * 1.5 ** np.arange(6)).astype(int),
+        )
+        rungs = rungs[rungs <= min(table.rows // 4, MOST_LISTED // table.rows)]
         worthwhile = (
             separate.scale != "pooled"
             and separate.sizes.prod(axis=1).sum() >= 2 * table.rows**2
-            and 2 * separate.list_length <= min(table.rows // 4, MOST_LISTED // table.rows)
-            and separate.tier is not plain
+            and len(rungs)
+            and hasattr(separate.tier, "Listed")
             and not table.is_sparse
         )
-        return cls(separate) if worthwhile else None
+        return cls(separate, np.maximum(rungs, separate.k)) if worthwhile else None
 
     def prepare(self, progress: Progress | None) -> None:
         self.rungs = self._worthwhile_rungs()
-        if self.rungs:
-            self.lists, self.floors = self._list(np.arange(self.table.rows), progress)
+        if len(self.rungs):
+            # Near rows share most of their lists, so taking them in turn spares the cache.
+            order = self.index.near_order(self.table.X)
+            self.lists, self.lines = self._list(order, progress), np.argsort(order)
 
     def solve(self, task: range, progress: Progress | None = None) -> list[np.ndarray]:
         return [self._solve(number, progress) for number in task]
 
     def _solve(self, number: int, progress: Progress | None) -> np.ndarray:
-        train, test = (np.array(rows, dtype=np.intp) for rows in self.separate.splits[number])
-        space = Space(self.table, self.scalings[number])
-        if not self.rungs:
+        space, train, test = self._split(number)
+        if not len(self.rungs):
             return self.separate.search(train, test, space, progress)
-        found, rung = self._climb(space, train, test, self.lists, self.floors, test)
-        if (left := rung == len(self.rungs)).any():
+        turn, found = np.argsort(self.lines[test]), np.empty((len(test), self.separate.k), np.int32)
+        asking = test[turn]
+        found[turn], rung = self._climb(space, train, asking, self.lists, self.lines[asking])
+        if len(left := turn[rung == len(self.rungs)]):
             found[left] = self.separate.search(train, test[left], space)
         if progress:
             progress(1)
         return found
 
-    def _list(self, rows: np.ndarray, progress: Progress | None) -> tuple[np.ndarray, np.ndarray]:
-        """The rows' nearest in the shared search, and the shared length to each rung's last."""
-        lists = self.index.search(self.table.X, rows, self.rungs[-1], progress)
-        lasts = lists[:, np.array(self.rungs) - 1]
-        return lists, lengths(self.tier.distances(self.base, self.table.X, rows, lasts), self.base)
+    def _split(self, number: int) -> tuple[Space, np.ndarray, np.ndarray]:
+        train, test = (np.asarray(rows, dtype=np.intp) for rows in self.separate.splits[number])
+        return Space(self.table, self.scalings[number]), train, test
+
+    def _list(self, asking: np.ndarray, progress: Progress | None = None) -> Lists:
+        rows = self.index.search(self.table.X, asking, int(self.rungs[-1]), progress)
+        lasts = self.separate.tier.distances(
+            self.base, self.table.X, asking, rows[:, self.rungs - 1]
+        )
+        return Lists(rows, self.rungs, lengths(lasts, self.base))
 
     def _climb(
-        self,
-        space: Space,
-        train: np.ndarray,
-        test: np.ndarray,
-        lists: np.ndarray,
-        floors: np.ndarray,
-        lines: np.ndarray,
+        self, space: Space, train: np.ndarray, test: np.ndarray, lists: Lists, lines: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The test rows' neighbours, and the rung that proves each; past the last if none does."""
-        k = self.separate.k
-        found = np.empty((len(test), k), dtype=np.int32)
-        rung = np.full(len(test), len(self.rungs))
-        in_train = np.zeros(self.table.rows, dtype=bool)
+        k, in_train = self.separate.k, np.zeros(self.table.rows, dtype=bool)
+        found, rung = np.empty((len(test), k), np.int32), np.full(len(test), len(lists.rungs))
         in_train[train] = True
         if np.count_nonzero(in_train) < len(train):
             return found, rung  # a row that trains twice is listed only once
-        listed = self.tier.Listed(space, in_train, lists)
-        floors = floors[lines]
-        if self.sizes is not None:
-            drift = self.base.sizes(space.scaling.center[None])[0]
-            shrink = np.maximum(self.sizes - drift, 0) / np.maximum(listed.sizes, 1e-300)
-            turns = turn(self.sizes, drift)
-            chords = floors - (turns[test] + turns[train].max())[:, None]
-            floors = cosine_floor(chords, shrink[test, None], shrink[train].min())
-        pending, reach = np.arange(len(test)), np.full(len(test), np.inf)
-        for step, length in enumerate(self.rungs):
-            # A longer list seldom brings the k-th much nearer, so skip rungs that are still short.
-            hopeful = (reach[pending] < 1.05 * floors[pending, step]) | (reach[pending] == np.inf)
-            trying = pending[hopeful]
-            found[trying], reach[trying] = listed.search(test[trying], lines[trying], length, k)
-            rung[trying[reach[trying] < floors[trying, step]]] = step
-            pending = pending[rung[pending] > step]
+        listed, floors = self.separate.tier.Listed(space, in_train, lists.rows), lists.floors[lines]
+        if self.table.metric == COSINE:
+            floors = self._cosine_floors(floors, space, listed.sizes, train, test)
+        found, reach = listed.search(test, lines, int(lists.rungs[0]), k)
+        rung[reach < floors[:, 0]] = 0
+        pending = np.flatnonzero(rung)
+        for step, length in enumerate(lists.rungs.tolist()[1:], 1):
+            # A longer list seldom brings the k-th nearer, so skip the rungs that are still short.
+            hopeful = (reach[pending] < floors[pending, step]) | (reach[pending] == np.inf)
+            if len(trying := pending[hopeful]):
+                found[trying], reach[trying] = listed.search(test[trying], lines[trying], length, k)
+                rung[trying[reach[trying] < floors[trying, step]]] = step
+                pending = pending[rung[pending] > step]
         return found, rung
 
-    def _worthwhile_rungs(self) -> list[int]:
+    def _cosine_floors(
+        self,
+        chords: np.ndarray,
+        space: Space,
+        sizes: np.ndarray,
+        train: np.ndarray,
+        test: np.ndarray,
+    ) -> np.ndarray:
+        """From the shared chords, floors under those of a split in which rows have these sizes."""
+        if sizes.min() < 1e-100:
+            return np.zeros_like(chords)
+        shrink, tilts = self.sizes / sizes, self.base.sizes(space.scaling.center[None]) / sizes
+        tilt_range = tilts[train].min(), tilts[train].max()
+        return cosine_floor(
+            chords, shrink[test, None], shrink[train].min(), tilts[test, None], tilt_range
+        )
+
+    def _worthwhile_rungs(self) -> np.ndarray:
         """Try a few rows of the first split, and keep the rungs that save more than they cost."""
-        train, test = (np.array(rows, dtype=np.intp) for rows in self.separate.splits[0])
-        test = test[:: len(test) // _TRIAL_ROWS + 1].copy()
-        space, lines = Space(self.table, self.scalings[0]), np.arange(len(test))
-        _, rung = self._climb(space, train, test, *self._list(test, None), lines)
-        uses = self.separate.sizes[:, 1].sum() / self.table.rows
-        columns = self.table.columns
-        # Rough nanoseconds for one row: a search of its own, and one place on its list.
-        searching = 1500 + 0.012 * columns * len(train)
-        listing = 50 + 0.1 * columns
-        costs = [uses * searching]
-        for step, length in enumerate(self.rungs):
-            walking = np.mean(np.take(self.rungs, np.minimum(rung, step))) * (6 + 0.1 * columns)
-            costs.append(
-                1.5 * searching
-                + listing * length
-                + uses * (walking + searching * np.mean(rung > step))
+        space, train, test = self._split(0)
+        trial = test[:: len(test) // _TRIAL_ROWS + 1].copy()
+        _, rung = self._climb(space, train, trial, self._list(trial), np.arange(len(trial)))
+        uses, columns = self.separate.sizes[:, 1].sum() / self.table.rows, self.table.columns
+        # Rough nanoseconds for one row: a search of its own, and a place on its list made or read.
+        searching = 1500 + min(0.012 * columns * len(train), 150 * 2 ** min(columns / 2.7, 99))
+        listing, reading = 45 + 0.1 * columns, 5 + 0.1 * columns
+        costs = {(0, 0): uses * searching}
+        for start, end in combinations(range(len(self.rungs) + 1), 2):
+            again = self.rungs[rung[(rung > start) & (rung < end)]].sum() / len(trial)
+            each_use = reading * (self.rungs[start] + again) + 1.3 * searching * np.mean(
+                rung >= end
             )
-        return self.rungs[: np.argmin(costs)]
+            costs[start, end] = 1.5 * searching + listing * self.rungs[end - 1] + uses * each_use
+        return self.rungs[slice(*min(costs, key=costs.__getitem__))]

@@ -49,6 +49,8 @@ class Table:
     @cached_property
     def is_sparse(self) -> bool:
         """Whether two rows share so few unusual cells that visiting only those is quicker."""
+        if self.columns <= 100:
+            return False
         shares = (self.sample != self.typical).mean(axis=0)
         return bool(shares.mean() < 0.1 and 100 + 200 * shares @ shares < self.columns)
 

@@ -9,7 +9,6 @@ from contextvars import ContextVar
 from types import ModuleType
 
 from knnlab.neighbors.plain import index as plain
-from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.table import Table
 
 WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
@@ -29,12 +28,10 @@ def repeated(times: float) -> Iterator[None]:
 
 def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
     """A rough time for one search in plain NumPy, on one core."""
-    pair = 0.4 + table.columns * (0.2 if table.metric == MANHATTAN else 0.018)
-    screen = train * pair
-    if plain.uses_tree(train, table.columns):
-        screen = min(screen, 100 * (k + 4) * 2 ** (table.columns / 4))
+    screening = min(plain.screen_nanoseconds(table, train, queries, k))
     # Sorting a long list takes about as long compiled, so it is no reason to compile.
-    return 1e-9 * (queries * (screen + 40 * min(k, 50)) + 4 * (train + queries) * table.columns)
+    ranking = queries * min(k, 50) * (40 + 20 * table.columns * table.is_sparse)  # many ties
+    return 1e-9 * (screening + ranking + 4 * (train + queries) * table.columns)
 
 
 def choose_tier(seconds: float) -> ModuleType:

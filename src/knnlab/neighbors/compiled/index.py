@@ -6,10 +6,10 @@ from knnlab.neighbors.compiled.exact import distances
 from knnlab.neighbors.compiled.rows import moments, moments_without
 from knnlab.neighbors.compiled.scan import LeafIndex
 from knnlab.neighbors.compiled.sparse import SparseIndex
-from knnlab.neighbors.compiled.walk import Listed
+from knnlab.neighbors.compiled.walk import Listed, first_k
 from knnlab.neighbors.space import Space
 
-__all__ = ["Listed", "distances", "make_index", "moments", "moments_without"]
+__all__ = ["Listed", "distances", "first_k", "make_index", "moments", "moments_without"]
 
 
 def make_index(space: Space, rows: np.ndarray, queries: int) -> LeafIndex | SparseIndex:

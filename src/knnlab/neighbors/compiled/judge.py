@@ -39,9 +39,14 @@ def make_judge(
     k: int,
     step: float,
     slack: np.ndarray,
+    depth: int,
     room: int,
 ) -> Judge:
-    """The judge of `queries[asking]`, for `room` candidates each."""
+    """The judge of `queries[asking]`, for `room` candidates each.
+
+    A score was rounded up to `depth` times on its way; the root halves what that does to it.
+    """
+    roundings = (depth + 16) * (2.2 if space.metric == MANHATTAN else 1.1)
     table, no_masks = space.table, np.empty((0, 0), dtype=np.int64)
     return Judge(
         X=table.X,
@@ -51,7 +56,7 @@ def make_judge(
         gain=space.gain,
         metric=space.metric,
         k=k,
-        relative=np.exp(3 * 2.0**-24 * (table.columns + 16)),  # each step of each sum rounds
+        relative=np.exp(2.0**-24 * roundings),
         slack=slack + 4 * (space.blur if space.metric == MANHATTAN else np.sqrt(space.blur)),
         step=step,
         masks=no_masks,

@@ -30,7 +30,7 @@ from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import Progress, blocks, run_all
 
-_STRETCH = 32  # columns between looks at whether a tile's sums are already too large
+_STRETCH = 24  # columns between looks at whether a tile's sums are already too large
 _TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
 
 
@@ -43,6 +43,11 @@ class LeafIndex:
         self.columns = np.argsort(-widths)  # widest first, so that sums grow too large early
         points = sketch(space, space.table.X, rows, self.columns)[0]
         self.leaves = make_leaves(points, rows, cut=queries > 200)
+
+    def near_order(self, queries: np.ndarray) -> np.ndarray:
+        """An order of the queries in which each tends to follow one that is near it."""
+        points = sketch(self.space, queries, np.arange(len(queries)), self.columns)[0]
+        return np.argsort(find_homes(points, self.leaves))
 
     def search(
         self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
@@ -60,7 +65,9 @@ class LeafIndex:
             these = order[part.start * LANES : part.stop * LANES]
             mine, nearest = points.take(these, axis=0), np.empty((len(these), k), dtype=np.int32)
             slack, lists = sketch_slack(mine, space.metric), make_shortlists(LANES, room_for(k))
-            judge = make_judge(space, queries, asking[these], k, step, slack, room_for(k))
+            judge = make_judge(
+                space, queries, asking[these], k, step, slack, mine.shape[1], room_for(k)
+            )
             across, tile = aligned(leaves.boxes.shape[1], LANES), aligned(LANES, LANES)
             hits = np.empty(LANES, dtype=np.int64)
             _scan(leaves, mine, homes[these], judge, lists, across, tile, hits, nearest)

@@ -76,7 +76,7 @@ class SparseIndex:
             mine = self._shares(lines, columns, offsets, len(these))
             error = mine.error + self.worst
             slack = 4 * (error if space.metric == MANHATTAN else np.sqrt(error))
-            judge = make_judge(space, queries, these, k, step, slack, room_for(k))
+            judge = make_judge(space, queries, these, k, step, slack, 1, room_for(k))
             if not self.t.any():  # columns in which both rows are typical add nothing
                 judge = judge._replace(masks=cells.masks, query_masks=masks)
             starts, count = lines.searchsorted(np.arange(len(these) + 1)), len(self.base)

@@ -1,4 +1,4 @@
-"""Measure each query against only the rows on its list."""
+"""Find a split's neighbours among the rows that a shared search has listed."""
 
 import numpy as np
 
@@ -20,6 +20,33 @@ from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import blocks, run_all
 
 
+def first_k(
+    lists: np.ndarray, lines: np.ndarray, in_train: np.ndarray, offsets: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same as `plain.index.first_k`."""
+    found, short = np.empty((len(lines), k), dtype=lists.dtype), np.empty(len(lines), dtype=bool)
+    _keep_first(lists, lines, in_train, offsets, found, short)
+    return found, short
+
+
+@kernel
+def _keep_first(
+    lists: np.ndarray,
+    lines: np.ndarray,
+    in_train: np.ndarray,
+    offsets: np.ndarray,
+    found: np.ndarray,
+    short: np.ndarray,
+) -> None:
+    for query in range(len(lines)):
+        listed, trains, kept = lists[lines[query]], in_train[offsets[query] :], found[query]
+        count = at = 0
+        while count < len(kept) and at < len(listed):
+            kept[count] = listed[at]
+            count, at = count + trains[np.uintp(listed[at])], at + 1
+        short[query] = count < len(kept)
+
+
 class Listed:
     """A search of the training rows that looks only at those on each query's list."""
 
@@ -33,11 +60,12 @@ class Listed:
         """The k nearest in `lists[lines, :length]`, and a length beyond which no row is nearer."""
         found, reaches = np.empty((len(asking), k), dtype=np.int32), np.empty(len(asking))
         space, X, room = self.space, self.space.table.X, length + LANES
+        depth = X.shape[1] // LANES + min(X.shape[1], LANES)
 
         def search_block(part: slice) -> None:
             mine = self.points.take(asking[part], axis=0)
             slack = sketch_slack(mine, space.metric)
-            judge = make_judge(space, X, asking[part], k, space.step(X), slack, room)
+            judge = make_judge(space, X, asking[part], k, space.step(X), slack, depth, room)
             listed = self.lists, lines[part], length, self.in_train
             _walk(self.points, *listed, judge, make_shortlists(1, room), found[part], reaches[part])
             reaches[part][space.is_zero(mine)] = np.inf

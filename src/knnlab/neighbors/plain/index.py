@@ -3,17 +3,25 @@
 import numpy as np
 
 from knnlab.neighbors.plain.screens import Candidates, Screens
-from knnlab.neighbors.rule import distance
+from knnlab.neighbors.rule import MANHATTAN, distance
 from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import SKETCH_EDGE, Space
+from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress, blocks, run_all
 
 _SCORES_PER_BLOCK = 2**20
 
 
-def uses_tree(rows: float, columns: int) -> bool:
-    return columns <= 10 and rows >= 1500 * 2 ** (columns / 3)
+def screen_nanoseconds(table: Table, train: float, queries: float, k: int) -> tuple[float, float]:
+    """Rough times to screen by scoring all pairs, and by a tree."""
+    manhattan, columns = table.metric == MANHATTAN, table.columns
+    scoring = queries * train * (0.4 + columns * (0.2 if manhattan else 0.018))
+    if columns > 12 or train < 1000:  # a tree would not repay its import
+        return scoring, np.inf
+    return scoring, 150 * train + queries * 70 * (k + 4) * 2 ** (
+        columns / (2.2 if manhattan else 2.7)
+    )
 
 
 def moments_without(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -43,6 +51,21 @@ def distances(
     return result
 
 
+def first_k(
+    lists: np.ndarray, lines: np.ndarray, in_train: np.ndarray, offsets: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first k rows of each `lists[line]` with `in_train[offset + row]`; and which had fewer."""
+    found, short = np.empty((len(lines), k), dtype=lists.dtype), np.empty(len(lines), dtype=bool)
+    for part in blocks(len(lines), 2**16 / lists.shape[1]):
+        listed = lists.take(lines[part], axis=0)
+        kept = np.flatnonzero(in_train.take(listed + offsets[part, None]))
+        starts = kept.searchsorted(np.arange(len(listed) + 1) * lists.shape[1])
+        short[part] = np.diff(starts) < k
+        if len(kept):
+            found[part] = listed.take(kept.take(starts[:-1, None] + np.arange(k), mode="clip"))
+    return found, short
+
+
 class Index:
     """The training `rows` of a space, in increasing order, ready for about `queries` queries."""
 
@@ -53,8 +76,10 @@ class Index:
         self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
     ) -> np.ndarray:
         """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
-        count, screens, step = len(self.rows), self.screens, self.space.step(queries)
-        tree = uses_tree(count, screens.width) and len(asking) >= 200 and k <= count / 100
+        count, screens, table = len(self.rows), self.screens, self.space.table
+        tree = np.argmin(screen_nanoseconds(table, count, len(asking), k)) and k < count
+        # Looking at every cell, to save a few ties from the rule, would not pay.
+        step = self.space.step(queries) if len(asking) * k * 20 > table.rows else 0.0
         _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread
         found = np.empty((len(asking), k), dtype=np.intp)
 

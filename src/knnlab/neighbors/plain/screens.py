@@ -1,6 +1,7 @@
 """For a block of queries, find all the training points that could be among the k nearest."""
 
-from functools import cached_property
+import operator
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,27 +39,27 @@ class Screens:
     def __init__(self, space: Space, rows: np.ndarray) -> None:
         self.space, self.rows, self.manhattan = space, rows, space.metric == MANHATTAN
         self.width = space.sketch(space.table.X[:0]).shape[1]
+        # A sum's error bound grows with its length, so long rows are summed in stretches.
+        self.stretches = blocks(self.width + 2, 256)
+        self.depth = self.stretches[0].stop + len(self.stretches) + 5
         self._layouts: dict[type, np.ndarray] = {}
 
     def precision(self, k: int) -> type:
         """float64 where float32 would leave so many pairs to the rule that it costs more."""
-        doubt = min(1e-6 * self.width**1.5 * k, 1)
-        dear = doubt * k * (30 if self.manhattan else 300) > len(self.rows) or self.width > 10**5
+        doubt = min(1e-6 * self.depth * self.width**0.5 * k, 1)
+        dear = doubt * k * (30 if self.manhattan else 300) > len(self.rows)
         return np.float64 if dear or np.float64 in self._layouts else np.float32
 
     def layout(self, precision: type) -> np.ndarray:
-        """The training points as padded rows of (sketch, 1, size)."""
+        """The training points as padded rows of (sketch, 1, squared length or 0)."""
         if precision not in self._layouts:
             padded = np.zeros((-(-len(self.rows) // _LINE) * _LINE, self.width + 2), precision)
             points = padded[: len(self.rows)]
 
             def fill(part: slice) -> None:
                 sketch = self.space.sketch(self.space.table.X.take(self.rows[part], axis=0))
-                points[part, :-2], points[part, -2], points[part, -1] = (
-                    sketch,
-                    1,
-                    self._sizes(sketch),
-                )
+                points[part, :-2], points[part, -2] = sketch, 1
+                points[part, -1] = 0 if self.manhattan else self._sizes(sketch)
 
             run_all(fill, blocks(len(points), 2**17 / self.width), threaded=points.size > 2**19)
             padded[len(points) :, -1] = _NEVER
@@ -120,24 +121,32 @@ class Screens:
     def _tolerance(self, sizes: np.ndarray, precision: type) -> Tolerance:
         """The bounds of docs/engine.md. A query whose sketch was clipped has no bound."""
         unit = float(np.finfo(precision).eps) / 2
-        summed = 1.1 * unit * (self.width + 8)
+        summed = 1.1 * unit * self.depth + 2.0**-52 * self.width
         slack = sizes * (4 * unit if self.manhattan else 6 * summed) + self.space.blur
         slack[sizes >= (SKETCH_EDGE if self.manhattan else SKETCH_EDGE**2)] = np.inf
         return Tolerance(slack, (1 if self.manhattan else 3) * summed + 2.0**-22)
 
     def _scores(self, points: np.ndarray, sizes: np.ndarray, precision: type) -> np.ndarray:
         """(padded training points, queries)"""
-        train = self.layout(precision)
-        if not self.manhattan:
-            asked = np.ones((len(points), self.width + 2), dtype=precision)
+        train, asked = self.layout(precision), np.ones((len(points), self.width + 2), precision)
+        if self.manhattan:
+            asked[:, :-2], asked[:, -1] = points, 0
+        else:
             asked[:, :-2], asked[:, -2] = -2 * points, sizes
-            return train @ asked.T
-        scores: np.ndarray = np.zeros((len(points), len(train)), dtype=precision)
-        scores[:, len(self.rows) :] = _NEVER
-        with np.errstate():
-            np.setbufsize(64)  # until the end of this block: buffering only slows these loops
-            for part in blocks(len(points), 2**16 / len(train)):
-                gaps = np.empty_like(total := scores[part])
-                for mine, theirs in zip(points[part].T.astype(precision), train.T, strict=False):
-                    total += np.abs(np.subtract(mine[:, None], theirs, out=gaps), out=gaps)
-        return np.ascontiguousarray(scores.T)
+        score = _sum_of_gaps if self.manhattan else lambda a, b: a @ b.T
+        partial_sums = (score(train[:, part], asked[:, part]) for part in self.stretches)
+        return reduce(operator.iadd, partial_sums)
+
+
+def _sum_of_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The Manhattan distance between each row of `a` and each of `b`."""
+    if len(b) < min(len(a), 256):  # NumPy is quick only along a long last axis
+        return np.ascontiguousarray(_sum_of_gaps(b, a).T)
+    sums, columns = np.zeros((len(a), len(b)), dtype=a.dtype), np.ascontiguousarray(b.T)
+    with np.errstate():
+        np.setbufsize(64)  # until the end of this block: buffering only slows these loops
+        for part in blocks(len(a), 2**16 / len(b)):
+            gaps = np.empty_like(total := sums[part])
+            for mine, theirs in zip(a[part].T, columns, strict=True):
+                total += np.abs(np.subtract(mine[:, None], theirs, out=gaps), out=gaps)
+    return sums
