@@ -1,5 +1,7 @@
 # The bundled datasets, and the full study of each table that the user brings.
 
+from pathlib import Path
+
 from knnlab.params.datasets import file_megabytes, job_parts
 
 
@@ -28,6 +30,7 @@ rule export_bundled:
     """scikit-learn's iris, wine, breast_cancer and digits -> data/datasets/"""
     output:
         done("export_bundled"),
+    priority: 2
     resources:
         mem_mb=400,
     shell:
