@@ -42,12 +42,15 @@ def mixed():
     [
         KNNClassifier(),
         KNNClassifier("auto", column_weights="cv"),
+        MultiscaleKNNClassifier(),
+        MultiscaleKNNClassifier("strength", 2, "pooled", k_weights="stacked"),
         NaiveBayesClassifier(),
         PrototypeClassifier(),
         PrototypeClassifier(normalize=False, weighted="select"),
     ],
     ids=str,
 )
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")  # its own, on y = inf
 def test_scikit_learns_checks_pass(estimator):
     check_estimator(estimator, on_skip=None)
     check_dataframe_column_names_consistency(type(estimator).__name__, estimator)

@@ -10,7 +10,6 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from knnlab import KNNClassifier, MultiscaleKNNClassifier, bayesian_strength
 from knnlab.classifiers import multiscale
@@ -56,16 +55,6 @@ def test_it_follows_the_definition_on_tied_and_repeated_rows(seed, rows, classes
     assert_allclose(model.weights_, weights, atol=1e-12)
     assert_allclose(model.predict_proba(queries), proba, atol=1e-9)
     assert_array_equal(model.predict(queries), np.unique(y)[np.round(proba, 9).argmax(axis=1)])
-
-
-@parametrize_with_checks(
-    [
-        MultiscaleKNNClassifier(),
-        MultiscaleKNNClassifier("strength", 2, "pooled", k_weights="stacked"),
-    ]
-)
-def test_estimator_checks(estimator, check):
-    check(estimator)
 
 
 def published_split(table, bands=None):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from knnlab.classifiers.bayes_columns import Normals
 from knnlab.classifiers.bayes_model import BayesModel, fit_bayes
 from knnlab.classifiers.columns import Columns, read_columns
 from knnlab.classifiers.queries import query_cells, show_cell
@@ -54,18 +55,14 @@ class BayesWorking:
 
         Its columns are `class`, `term`, `working` (text) and `value` (a float).
         """
-        rows = []
+        terms, rows = [self.prior, *self.factors], []
         for label, product in self.products.items():
             posterior = self.posteriors[label]
-            steps = [(f.term, f.working[label], f.values[label]) for f in self._terms]
+            steps = [(f.term, f.working[label], f.values[label]) for f in terms]
             steps.append(("product", _show(product, self.log_products[label]), product))
             steps.append(("posterior", _show(posterior), posterior))
             rows += [(str(label), term, text, float(value)) for term, text, value in steps]
         return pd.DataFrame(rows, columns=["class", "term", "working", "value"])
-
-    @property
-    def _terms(self) -> list[Factor]:
-        return [self.prior, *self.factors]
 
     def __repr__(self) -> str:
         return side_by_side(self.table()).to_string(index=False)
@@ -152,17 +149,19 @@ def _column_terms(
             side = int(cell > flags.threshold[at])
             terms[index] = _frequencies(flags.counts[:, at], side, 2, flags.alpha)
         elif (at := normal_at.get(index)) is not None:
-            means = normals.origin[at] + normals.span[at] * normals.mean[:, at]
-            deviations = normals.span[at] * np.sqrt(normals.variance[:, at])
-            terms[index] = [
-                (math.exp(log), f"{_show(0.0, log)} (mean {mean:.4g}, sd {deviation:.4g})")
-                for log, mean, deviation in zip(
-                    log_densities[:, at], means, deviations, strict=True
-                )
-            ]
+            terms[index] = _densities(normals, at, log_densities[:, at])
         else:
             skipped[name] = "constant in training"
     return terms, skipped
+
+
+def _densities(normals: Normals, at: int, logs: np.ndarray) -> list[tuple[Number, str]]:
+    means = normals.origin[at] + normals.span[at] * normals.mean[:, at]
+    deviations = normals.span[at] * np.sqrt(normals.variance[:, at])
+    return [
+        (math.exp(log), f"{_show(0.0, log)} (mean {mean:.4g}, sd {deviation:.4g})")
+        for log, mean, deviation in zip(logs, means, deviations, strict=True)
+    ]
 
 
 def _frequencies(
@@ -191,4 +190,6 @@ def _factor(term: str, classes: Sequence[Any], entries: list[tuple[Number, str]]
 def _show(number: Number, log: float | None = None) -> str:
     if isinstance(number, Fraction) and number.denominator <= _LONGEST_DENOMINATOR:
         return str(number)
-    return f"{float(number) if log is None else Decimal(log).exp() or 0:.4g}"
+    if log is None:
+        return f"{float(number):.4g}"
+    return f"{Decimal(log).exp() or 0:.4g}"  # a Decimal does not underflow

@@ -3,7 +3,7 @@
 `neighbors` is always (rows, k): the neighbours' class codes, nearest first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import isqrt
 from numbers import Integral
@@ -120,18 +120,17 @@ def fit_blend(
     """
     check_choices(evidence, k_weights)
     to_stack = stacked_rows(labels, classes) if k_weights == "stacked" else None
-    mistakes, kept, rows = np.zeros(1, dtype=np.intp), [], slice(0, 0)
-    for block in _in_small_blocks(neighbors, classes):
-        rows = slice(rows.stop, rows.stop + len(block))
+    mistakes, to_fit = np.zeros(1, dtype=np.intp), []
+    for rows, block in _in_small_blocks(neighbors, classes):
         mistakes = mistakes + (vote(block, classes).winners != labels[rows, None]).sum(axis=0)
         if to_stack is not None:
-            k = stacked_k(len(mistakes))
-            kept.append(evidence_at(block[to_stack[rows]], classes, k, evidence))
+            k = stacked_k(block.shape[1])
+            to_fit.append(evidence_at(block[to_stack[rows]], classes, k, evidence))
     error = mistakes / len(labels)
     if to_stack is None:
         return Blend(classes, evidence, error, weigh_by_error(mistakes, labels))
     weights = np.zeros(len(error))
-    weights[k - 1], offsets = stack(np.concatenate(kept), labels[to_stack])
+    weights[stacked_k(len(error)) - 1], offsets = stack(np.concatenate(to_fit), labels[to_stack])
     return Blend(classes, evidence, error, weights, offsets)
 
 
@@ -145,7 +144,8 @@ def weigh_by_error(mistakes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     array([0.378, 0.622, 0.   ])
     """
     rows, fewest = len(labels), int(mistakes.min())
-    if fewest == 0 or fewest >= (by_guessing := rows - np.bincount(labels).max()):
+    by_guessing = rows - np.bincount(labels).max()
+    if fewest == 0 or fewest >= by_guessing:
         weights = (mistakes == fewest).astype(float)
     else:
         z_squared = (mistakes - fewest) ** 2.0 * rows / (fewest * (rows - fewest))
@@ -156,7 +156,12 @@ def weigh_by_error(mistakes: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _in_small_blocks(
     neighbors: np.ndarray | Iterable[np.ndarray], classes: int
-) -> Iterable[np.ndarray]:
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Each block's place among all the rows, and its neighbours."""
+    start = 0
     for given in [neighbors] if isinstance(neighbors, np.ndarray) else neighbors:
         cells_per_row = given.shape[1] + classes * len(stacked_k(given.shape[1]))
-        yield from (given[rows] for rows in blocks(len(given), CELLS_AT_ONCE / cells_per_row))
+        for rows in blocks(len(given), CELLS_AT_ONCE / cells_per_row):
+            block = given[rows]
+            yield slice(start, start + len(block)), block
+            start += len(block)

@@ -76,14 +76,22 @@ def fit_encoding(columns: Columns, cells: np.ndarray) -> Encoding:
 
 def typical_row(columns: Columns, cells: np.ndarray) -> np.ndarray:
     """Each column's mean, or its commonest symbol (the first, in a tie); 0 if it is empty."""
-    typical = cells.mean(axis=0)
-    if (has_gaps := np.isnan(typical)).any():
-        gappy = cells[:, has_gaps]
-        typical[has_gaps] = np.nansum(gappy, axis=0) / np.maximum((gappy == gappy).sum(axis=0), 1)
+    typical = mean_of_present(cells)
+    typical[np.isnan(typical)] = 0
     typical[columns.is_truth] = typical[columns.is_truth] > 0.5
     for index in np.flatnonzero(columns.is_symbolic & ~columns.is_truth):
         typical[index] = _symbol_counts(cells[:, index]).argmax()
     return typical
+
+
+def mean_of_present(cells: np.ndarray) -> np.ndarray:
+    """As `np.nanmean(cells, axis=0)`, but quick where nothing is missing, and with no warning."""
+    mean = cells.mean(axis=0)
+    if (has_gaps := np.isnan(mean)).any():
+        gappy = cells[:, has_gaps]
+        with np.errstate(invalid="ignore"):
+            mean[has_gaps] = np.nansum(gappy, axis=0) / (~np.isnan(gappy)).sum(axis=0)
+    return mean
 
 
 def _symbol_counts(column: np.ndarray) -> np.ndarray:

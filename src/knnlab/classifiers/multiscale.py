@@ -117,9 +117,6 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     def _left_out_neighbors(self, k: int) -> Iterator[np.ndarray]:
         """The labels of each training row's k nearest others, a block of rows at a time."""
         points = self.points_
-        if len(points) * k <= _NEIGHBORS_AT_ONCE:
-            yield self.labels_[self._nearest(None, k).indices]
-            return
         for rows in blocks(len(points), _NEIGHBORS_AT_ONCE / k):
             found = self.searcher_.nearest(points[rows], k + 1).indices
             yield self.labels_[without_self(found, np.arange(len(points))[rows])]

@@ -16,7 +16,8 @@ def query_cells(columns: Columns, query: Any) -> np.ndarray:
         query = query.astype(object).iloc[0]
     if isinstance(query, Mapping | pd.Series):
         given = {str(name): value for name, value in query.items()}
-        for name in sorted(given.keys() - set(columns.names)):
+        if unknown := given.keys() - set(columns.names):
+            name = min(unknown)
             raise InputError(
                 f"the query names an unknown column {name!r}; {suggest(name, columns.names)}"
             )
@@ -28,7 +29,8 @@ def query_cells(columns: Columns, query: Any) -> np.ndarray:
 
 
 def show_cell(value: Any) -> str:
-    """
+    """A cell as people write it.
+
     >>> [show_cell(value) for value in (True, 3.0, 0.25, "red", None)]
     ['true', '3', '0.25', 'red', '?']
     """

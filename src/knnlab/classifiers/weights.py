@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from knnlab.classifiers.columns import Columns
-from knnlab.classifiers.encoding import typical_row
+from knnlab.classifiers.encoding import mean_of_present, typical_row
 
 # (training rows, test rows) -> a function from column weights to the number of right answers
 Trial = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], int]]
@@ -24,14 +24,11 @@ def class_prototypes(columns: Columns, cells: np.ndarray, labels: np.ndarray) ->
     array([[2.],
            [9.]])
     """
-    overall = typical_row(columns, cells)
-    by_class = (cells[labels == label] for label in np.unique(labels))
-    return np.array(
-        [
-            np.where(np.isnan(rows).all(axis=0), overall, typical_row(columns, rows))
-            for rows in by_class
-        ]
-    )
+    prototypes = np.array([typical_row(columns, rows) for rows in _by_class(cells, labels)])
+    if np.isnan(cells).any():
+        is_empty = [np.isnan(rows).all(axis=0) for rows in _by_class(cells, labels)]
+        return np.where(is_empty, typical_row(columns, cells), prototypes)
+    return prototypes
 
 
 def class_spreads(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -43,12 +40,10 @@ def class_spreads(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> np
     span = np.fmax.reduce(cells, axis=0) - np.fmin.reduce(cells, axis=0)
     unit = np.where(columns.is_symbolic | (span == 0), 1, span)
     spreads = []
-    for label, prototype in zip(
-        np.unique(labels), class_prototypes(columns, cells, labels), strict=True
-    ):
-        gaps = np.minimum(np.abs(cells[labels == label] - prototype) / unit, 1)
-        with np.errstate(invalid="ignore"):
-            spreads.append(np.nansum(gaps, axis=0) / (~np.isnan(gaps)).sum(axis=0))
+    for rows in _by_class(cells, labels):
+        gaps = np.abs(rows - typical_row(columns, rows))
+        gaps[:, columns.is_symbolic] = np.sign(gaps[:, columns.is_symbolic])
+        spreads.append(mean_of_present(gaps) / unit)
     return np.array(spreads)
 
 
@@ -59,8 +54,7 @@ def spread_weights(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> n
     >>> spread_weights(Columns.numeric(2), cells, np.array([0, 0, 1, 1])).tolist()
     [1.0, 0.5]
     """
-    spreads = class_spreads(columns, cells, labels)
-    return 1 - np.nansum(spreads, axis=0) / np.maximum((~np.isnan(spreads)).sum(axis=0), 1)
+    return 1 - np.nan_to_num(mean_of_present(class_spreads(columns, cells, labels)))
 
 
 def relevance(points: np.ndarray, source: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -116,4 +110,9 @@ def cross_validated_weights(
         right.append(
             [score(w) for w in candidates(relevance(points[train], source, labels[train]))]
         )
-    return list(candidates(relevance(points, source, labels)))[np.sum(right, axis=0).argmax()]
+    best = np.sum(right, axis=0).argmax()
+    return list(candidates(relevance(points, source, labels)))[best]
+
+
+def _by_class(cells: np.ndarray, labels: np.ndarray) -> Iterator[np.ndarray]:
+    return (cells.compress(labels == label, axis=0) for label in np.unique(labels))
