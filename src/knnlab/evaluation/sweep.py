@@ -11,7 +11,7 @@ from knnlab.evaluation.splits import make_splits
 from knnlab.evaluation.sweep_inputs import read_labels, table_search
 from knnlab.neighbors.leave_one_out import LeaveOneOut
 from knnlab.neighbors.rule import check_k
-from knnlab.neighbors.threads import Progress, blocks
+from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.votes import check_ties, vote
 
 DEFAULT_LARGEST_K = 25
@@ -131,12 +131,13 @@ def _count(
 
 def _batches(found: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
     """The same lines in batches that fit the cache, so that tiny splits vote together."""
-    waiting, size = [], 0
+    waiting, count = [], 0
     for lines in found:
-        for part in blocks(len(lines), min(2**14, 2**19 / lines.shape[1])):
-            waiting.append(lines[part])
-            if (size := size + waiting[-1].size) >= min(2**17, 2**14 * lines.shape[1]):
-                yield np.concatenate(waiting) if len(waiting) > 1 else waiting[0]
-                waiting, size = [], 0
+        most = min(2**13, 2**18 // lines.shape[1] + 1)  # twice this still counts in 16 bits
+        for start in range(0, len(lines), most):
+            waiting.append(lines[start : start + most])
+            if (count := count + len(waiting[-1])) >= most:
+                yield np.concatenate(waiting)
+                waiting, count = [], 0
     if waiting:
         yield np.concatenate(waiting)

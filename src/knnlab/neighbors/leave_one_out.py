@@ -5,7 +5,7 @@ They are measured under an estimate of the row's own scaling, and under the exac
 takes a pass over the table, only if their order could depend on the last digits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,8 @@ from knnlab.neighbors.space import Space
 from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress, blocks, run_all, stage
 from knnlab.neighbors.tiers import choose_tier, plain_seconds
+
+_LIST_TOO_SHORT, _NEEDS_EXACT = -1, -2  # in place of a row's neighbours
 
 
 class LeaveOneOut(Sequence[tuple[np.ndarray, np.ndarray]]):
@@ -52,51 +54,64 @@ def leave_one_out(
     tier = choose_tier(seconds + 1e-9 * table.rows * table.X.size)
     scalings = OwnScalings(table, scale, exempt, tier)
     index = tier.make_index(scalings.whole, rows, table.rows)
-    found = np.full((table.rows, k), -1, dtype=np.int32)
+    found = np.full((table.rows, k), _LIST_TOO_SHORT, dtype=np.int32)
     length = min(k + k // 4 + 6, len(rows))
     while len(pending := np.flatnonzero(found[:, 0] < 0)):
+        first_round = progress if len(pending) == table.rows else None
         for batch in blocks(len(pending), 2**22 / length):
-            asking = pending[batch]
-            done = float(np.mean(found[:, 0] >= 0))
-            span = stage(progress, done, done + 0.5 * len(asking) / table.rows)
-            lists = index.search(
-                table.X, asking, length, span if len(pending) == table.rows else None
-            )
-            rank = partial(_rank, scalings, asking, lists, k, length == len(rows))
-            parts = blocks(
-                len(asking), min(256, 2**24 / (length * table.columns), 2**31 / table.X.size)
-            )
-            found[asking] = np.concatenate(run_all(rank, parts))
+            span = stage(first_round, batch.start / table.rows, min(batch.stop / table.rows, 1))
+            asking, complete = pending[batch], length == len(rows)
+            lists = index.search(table.X, asking, length, stage(span, 0, 0.6))
+            found[asking] = _rank_all(scalings, asking, lists, k, complete, stage(span, 0.6, 0.95))
         length = min(4 * length, len(rows))
     if progress:
         progress(1)
     return found
 
 
+def _rank_all(
+    scalings: OwnScalings,
+    asking: np.ndarray,
+    lists: np.ndarray,
+    k: int,
+    complete: bool,
+    progress: Progress | None,
+) -> np.ndarray:
+    """Rank the lists under estimated scalings, then those left in doubt under exact ones."""
+    size = min(256, 2**24 / (lists.shape[1] * scalings.table.columns))
+    rank = partial(_rank, scalings, scalings.estimate, asking, lists, k, complete)
+    found = np.vstack(run_all(rank, blocks(len(asking), size), stage(progress, 0, 0.3)))
+    if (doubtful := found[:, 0] == _NEEDS_EXACT).any():
+        rank = partial(
+            _rank, scalings, scalings.exact, asking[doubtful], lists[doubtful], k, complete
+        )
+        parts = blocks(doubtful.sum(), min(size, max(32, 2**31 / scalings.table.X.size)))
+        found[doubtful] = np.vstack(run_all(rank, parts, stage(progress, 0.3, 1)))
+    return found
+
+
 def _rank(
     scalings: OwnScalings,
+    fit: Callable[[np.ndarray], tuple[Scaling, np.ndarray]],
     asking: np.ndarray,
     lists: np.ndarray,
     k: int,
     complete: bool,
     part: slice,
 ) -> np.ndarray:
-    """The neighbours of `asking[part]`, or -1 where the list is too short to be sure."""
+    """The neighbours of `asking[part]` among their lists, or a code for why they are not sure."""
     asking, lists, whole = asking[part], lists[part], scalings.whole
-    candidates = np.sort(lists, axis=1)
-
-    def measure(which: np.ndarray | slice, scaling: Scaling) -> np.ndarray:
-        rows, others = asking[which], candidates[which]
-        distances = scalings.tier.distances(whole, whole.table.X, rows, others, scaling)
-        return np.where(others == rows[:, None], np.inf, distances)
-
-    scaling, error = scalings.estimate(asking)
-    distances = measure(slice(None), scaling)
-    nearest = np.sort(distances, axis=1)[:, : k + 1]
+    scaling, error = fit(asking)
+    candidates = np.sort(lists, axis=1)  # so that a stable sort leaves ties in row order
+    distances = scalings.tier.distances(whole, whole.table.X, asking, candidates, scaling)
+    distances[candidates == asking[:, None]] = np.inf
+    order = np.argsort(distances, axis=1, kind="stable")[:, : k + 1]
+    nearest = np.take_along_axis(distances, order, axis=1)
+    found = np.take_along_axis(candidates, order[:, :k], axis=1)
     leeway = error[:, None] * (nearest[:, :k] + 1)
-    reach = nearest[:, k - 1] + 2 * leeway[:, -1] + scalings.rounding * (nearest[:, k - 1] + 1)
-    proved = complete | (reach < scalings.floors(asking, lists[:, -1:], scaling))
-    if (doubtful := proved & (np.diff(nearest) < 3 * leeway).any(axis=1)).any():
-        distances[doubtful] = measure(doubtful, scalings.exact(asking[doubtful]))
-    order = np.argsort(distances, axis=1, kind="stable")[:, :k]
-    return np.where(proved[:, None], np.take_along_axis(candidates, order, axis=1), -1)
+    found[(np.diff(nearest) < 3 * leeway).any(axis=1)] = _NEEDS_EXACT
+    if not complete:
+        reach = nearest[:, k - 1] + (2 * error + scalings.rounding) * (nearest[:, k - 1] + 1)
+        found[~(reach < scalings.floors(asking, lists[:, -1:], scaling))] = _LIST_TOO_SHORT
+    found[error == np.inf] = _NEEDS_EXACT
+    return found

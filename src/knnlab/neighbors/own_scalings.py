@@ -52,12 +52,9 @@ class OwnScalings:
                 error *= 1 + np.sqrt(self.weight) / np.maximum(room, 1e-100)
             error += self.rounding
             unlike |= error > 1e-3
-        if unlike.any():
-            exact = self.exact(rows[unlike])
-            center[unlike], spread[unlike], error[unlike] = exact.center, exact.spread, 0
-        return Scaling(center, spread), error
+        return Scaling(center, spread), np.where(unlike, np.inf, error)
 
-    def exact(self, rows: np.ndarray) -> Scaling:
+    def exact(self, rows: np.ndarray) -> tuple[Scaling, np.ndarray]:
         """The scalings to the last bit, which takes a pass over the table for each."""
         X, whole = self.table.X, self.whole.scaling
         center, spread = np.empty((2, len(rows), self.table.columns))
@@ -72,7 +69,7 @@ class OwnScalings:
             others = np.delete(np.arange(len(X)), rows[line])
             fitted = fit_scaling(X, self.scale, None, self.exempt, rows=others)
             center[line], spread[line] = fitted.center, fitted.spread
-        return Scaling(center, spread)
+        return Scaling(center, spread), np.zeros(len(rows))
 
     def floors(self, rows: np.ndarray, lasts: np.ndarray, scaling: Scaling) -> np.ndarray:
         """Under each row's scaling, a floor under its distance to any row listed after `lasts`."""

@@ -33,6 +33,7 @@ class Separate:
     ) -> None:
         self.table, self.splits, self.sizes, self.k = table, splits, sizes, k
         self.scale, self.y, self.exempt = scale, y, exempt
+        self.everyone = np.arange(table.rows)  # indexing it checks row numbers; kernels do not
         train, test = sizes.mean(axis=0)
         self.seconds = len(sizes) * plain_seconds(table, train, test, k)
         self.are_long = self.seconds / len(sizes) > 2 or len(sizes) == 1
@@ -69,8 +70,9 @@ class Separate:
         progress: Progress | None = None,
     ) -> np.ndarray:
         space = space or self._space(train)
+        train, test = (self.everyone[rows] for rows in (train, test))
         index = self.tier.make_index(space, self.copies.first_k(np.sort(train)), len(test))
-        return index.search(space.table.X, np.array(test, dtype=np.intp), self.k, progress)
+        return index.search(space.table.X, test, self.k, progress)
 
     def _space(self, train: np.ndarray) -> Space:
         if not self.scale:

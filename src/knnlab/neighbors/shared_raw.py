@@ -30,7 +30,7 @@ class SharedRaw:
 
     def prepare(self, progress: Progress | None) -> None:
         self.separate.tier = tier = choose_tier(self.seconds)
-        everyone = np.arange(self.table.rows)
+        everyone = self.separate.everyone
         rows = Copies(self.table, self.length).first_k(everyone)
         index = tier.make_index(Space(self.table), rows, self.table.rows)
         self.lists = index.search(self.table.X, everyone, self.length, progress)
@@ -38,9 +38,8 @@ class SharedRaw:
     def solve(self, task: range, progress: Progress | None = None) -> list[np.ndarray]:
         splits = [self.separate.splits[number] for number in task]
         train_sizes, test_sizes = self.separate.sizes[task.start : task.stop].T
-        trains, tests = (
-            np.concatenate(rows).astype(np.intp, copy=False) for rows in zip(*splits, strict=True)
-        )
+        everyone = self.separate.everyone
+        trains, tests = (everyone[np.concatenate(rows)] for rows in zip(*splits, strict=True))
         offsets = np.arange(len(splits)) * self.table.rows
         in_train = np.zeros(len(splits) * self.table.rows, dtype=bool)
         in_train[trains + offsets.repeat(train_sizes)] = True

@@ -86,7 +86,7 @@ class SharedScaled:
         return found
 
     def _split(self, number: int) -> tuple[Space, np.ndarray, np.ndarray]:
-        train, test = (np.asarray(rows, dtype=np.intp) for rows in self.separate.splits[number])
+        train, test = (self.separate.everyone[rows] for rows in self.separate.splits[number])
         return Space(self.table, self.scalings[number]), train, test
 
     def _list(self, asking: np.ndarray, progress: Progress | None = None) -> Lists:

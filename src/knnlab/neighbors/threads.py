@@ -72,7 +72,7 @@ def stage(progress: Progress | None, start: float, end: float) -> Progress | Non
     return progress and (lambda done: progress(start + (end - start) * done))
 
 
-_libraries = cache(ThreadpoolController)
+_blas_libraries = cache(lambda: ThreadpoolController().select(user_api="blas").lib_controllers)
 _limit = ExitStack()
 _limit_lock = threading.Lock()
 _limit_holders = 0
@@ -87,7 +87,10 @@ def one_blas_thread() -> Iterator[None]:
     global _limit_holders
     with _limit_lock:
         if not _limit_holders:
-            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            for library in _blas_libraries():
+                if (threads := library.num_threads) != 1:
+                    library.set_num_threads(1)
+                    _limit.callback(library.set_num_threads, threads)
         _limit_holders += 1
     try:
         yield

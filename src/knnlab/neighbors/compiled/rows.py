@@ -48,20 +48,22 @@ def moments_without(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.nda
 def _sum_other_rows(
     X: np.ndarray, rows: np.ndarray, means: np.ndarray, squares: np.ndarray
 ) -> None:
-    for i in range(len(X)):
-        for j in range(len(means)):
-            cell, sums = X[i, j], means[j]
+    for first in range(0, len(means), 8):  # a few columns at a time, so the sums stay in the cache
+        last = min(first + 8, len(means))
+        for i in range(len(X)):
+            for j in range(first, last):
+                cell, sums = X[i, j], means[j]
+                for at in range(len(rows)):
+                    sums[at] += cell if rows[at] != i else 0.0
+        for j in range(first, last):
             for at in range(len(rows)):
-                sums[at] += cell if rows[at] != i else 0.0
-    for j in range(len(means)):
-        for at in range(len(rows)):
-            means[j, at] /= len(X) - 1
-    for i in range(len(X)):
-        for j in range(len(means)):
-            cell, mean, sums = X[i, j], means[j], squares[j]
-            for at in range(len(rows)):
-                gap = cell - mean[at]
-                sums[at] += gap * gap if rows[at] != i else 0.0
+                means[j, at] /= len(X) - 1
+        for i in range(len(X)):
+            for j in range(first, last):
+                cell, mean, sums = X[i, j], means[j], squares[j]
+                for at in range(len(rows)):
+                    gap = cell - mean[at]
+                    sums[at] += gap * gap if rows[at] != i else 0.0
 
 
 def sketch(
