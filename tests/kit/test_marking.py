@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from section_kits import kit, marks_lost, otter_score, rewritten, run_cells, section
 
-from knnlab.kit.questions import STEPS
+from knnlab.kit.marking import Submission
+from knnlab.kit.questions import QUESTIONS
+from knnlab.kit.scheme import marking_scheme
 from knnlab.report.teaching import MISTAKES
 
 pytest.importorskip("otter")
 
-QUESTIONS = [question for questions in STEPS.values() for question in questions]
 FULL_MARKS = 20
 OTTER_FOR_EVERY_CASE = bool(os.environ.get("KNNLAB_OTTER_ALL"))
 
@@ -120,6 +121,32 @@ def test_any_way_of_breaking_distance_ties_is_right(tmp_path):
         assert lost("tied", shuffled) == {}
         accuracies.add(shuffled["accuracy_raw"])
     assert len(accuracies) > 1
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_ties_do_not_cover_for_a_mistake(mistake, solved, tmp_path):
+    right, wrong = solved("tied"), run("tied", tmp_path, MISTAKEN_CODE[mistake])
+    messages = lost("tied", wrong)
+    for question in QUESTIONS:
+        if any(differs(right[answer], wrong[answer]) for answer in question.answers):
+            assert MISTAKES[mistake].hint in messages[question.title]
+
+
+def test_a_mistake_in_scoring_leaves_earlier_ties_forgiven(solved):
+    given = solved("tied")
+    given["confusion_naive_bayes"] = given["confusion_naive_bayes"][::-1, ::-1]
+    accepted = section("tied").tables["accepted"].set_index("answer")
+    given["accuracy_scaled"] = accepted.loc["accuracy_scaled", "low"]
+    assert not [title for title in lost("tied", given) if "accuracy" in title]
+
+
+def test_a_hint_survives_the_rounding_of_a_large_checksum(solved):
+    built, given = section("own"), solved("own")
+    stored = built.tables["attempts"].map(lambda x: float(f"{x:.10g}") if type(x) is float else x)
+    scheme = marking_scheme(built.tables | {"attempts": stored}, built.metrics)
+    given |= {"X_train_scaled": given["X_train"], "X_test_scaled": given["X_test"]}
+    with pytest.raises(AssertionError, match="were not standardised"):
+        Submission(given, scheme).mark("standardised features")
 
 
 def test_scaling_inside_each_fold_is_right_too(tmp_path):

@@ -6,7 +6,6 @@ import json
 import tempfile
 import zipfile
 from pathlib import Path
-from pprint import pformat
 from typing import Any
 
 import matplotlib
@@ -18,7 +17,8 @@ import sklearn
 from otter.generate import main as generate
 
 from knnlab.kit import marking
-from knnlab.kit.questions import Form
+from knnlab.kit.notebooks import literal
+from knnlab.kit.questions import STEPS, Form
 
 OTTER_REQUIREMENT = f"otter-grader=={otter.__version__}"
 _PYTHON = "3.12"
@@ -45,12 +45,9 @@ def test_form(env):
 """
 _HIDDEN_CASE = """
 
-QUESTION_{number} = {question}
-
-
 @test_case(name={title!r}, points={points}, hidden=True)
 def test_{number}(env):
-    mark(env, ALL_FORMS, QUESTION_{number})
+    Submission(env, SCHEME).mark({title!r})
 """
 
 
@@ -59,19 +56,16 @@ def self_check() -> str:
     return f"import numpy as np\n\n\n{inspect.getsource(marking.read_answer)}\n{_PUBLIC_CASE}"
 
 
-def hidden_tests(
-    forms: dict[str, dict[str, Form]], scheme: dict[str, list[dict[str, Any]]]
-) -> dict[str, str]:
+def hidden_tests(forms: dict[str, dict[str, Form]], scheme: dict[str, Any]) -> dict[str, str]:
     """The text of each step's test file: the public case, then a hidden one for each question."""
-    all_forms = {name: form for of_step in forms.values() for name, form in of_step.items()}
+    shared = f"{inspect.getsource(marking)}\n\nSCHEME = {literal(scheme)}\n"
     return {
-        step: f"{inspect.getsource(marking)}\n\nname = {step!r}\n"
-        f"ALL_FORMS = {_literal(all_forms)}\nFORMS = {_literal(forms[step])}\n{_PUBLIC_CASE}"
+        step: f"{shared}name = {step!r}\nFORMS = {literal(forms[step])}\n{_PUBLIC_CASE}"
         + "".join(
-            _HIDDEN_CASE.format(number=number, question=_literal(question), **question)
+            _HIDDEN_CASE.format(number=number, **question._asdict())
             for number, question in enumerate(questions, start=1)
         )
-        for step, questions in scheme.items()
+        for step, questions in STEPS.items()
     }
 
 
@@ -105,7 +99,3 @@ def _generated_files() -> dict[str, bytes]:
         )
         with zipfile.ZipFile(output) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
-
-
-def _literal(value: Any) -> str:
-    return pformat(value, width=100, sort_dicts=False)

@@ -4,6 +4,8 @@ This file's text is the start of every hidden test, so it needs only NumPy. Self
 `read_answer` alone. A failure is an `assert`, since otter's other style compares printed text.
 """
 
+import math
+
 import numpy as np
 
 METRIC_NAMES = [("euclidean", "l2"), ("manhattan", "l1", "cityblock")]
@@ -27,9 +29,77 @@ def read_answer(env: dict, name: str, shape: tuple | None, is_share: bool) -> np
     return array
 
 
-def numbers_of(env: dict, forms: dict, name: str) -> list[float]:
-    """The answer as a few numbers; a long array gives a checksum."""
-    array = read_answer(env, name, *forms[name])
+class Submission:
+    """A notebook's variables, held against the scheme that kit/scheme.py makes."""
+
+    def __init__(self, env: dict, scheme: dict) -> None:
+        self.env, self.scheme = env, scheme
+
+    def mark(self, title: str) -> None:
+        """Raise AssertionError, with a hint and never the answer, unless the answer is right.
+
+        Distance ties widen what is right, perhaps so far as to cover a mistake's number. So they
+        excuse nothing in a notebook that is seen to make a mistake which changes this answer.
+        """
+        question = self.scheme["questions"][title]
+        given, mistakes = self.numbers(*question["answers"]), question["mistakes"]
+        made = [name for name in mistakes if self.shows(name)]
+        if not self.is_right(question, allow_ties=not made):
+            alike = [
+                name for name, values in mistakes.items() if _is_close(given, values, question)
+            ]
+            hints = [self.scheme["mistakes"][name]["hint"] for name in made or alike]
+            raise AssertionError(" Or: ".join(hints) or question["hint"])
+
+    def is_right(self, question: dict, allow_ties: bool) -> bool:
+        given, options = self.numbers(*question["answers"]), self.options(question)
+        if allow_ties:
+            ranges = [(option["low"], option["high"]) for option in options]
+        else:
+            ranges = [option["without_ties"] for option in options if option["without_ties"]]
+        return any(_is_close(given, np.clip(given, *ends), question) for ends in ranges)
+
+    def options(self, question: dict) -> list[dict]:
+        """What follows from the student's k and metric if those are right, or else the key's."""
+        try:
+            choice = self.numbers("best_k", "best_metric")
+        except AssertionError:
+            choice = None
+        options = question["right"]
+        if not any(option["choice"] == choice for option in options):
+            choice = options[0]["choice"]
+        return [option for option in options if option["choice"] == choice]
+
+    def shows(self, mistake: str) -> bool:
+        """Whether the answer that gives this mistake away does so, beyond any tie."""
+        witness = self.scheme["questions"][self.scheme["mistakes"][mistake]["witness"]]
+        try:
+            given = self.numbers(*witness["answers"])
+        except AssertionError:
+            return False
+        if mistake == "k_chosen_on_test" and self.is_a_test_score(*given):
+            return True
+        return (
+            mistake in witness["mistakes"]
+            and _is_close(given, witness["mistakes"][mistake], witness)
+            and not self.is_right(witness, allow_ties=True)
+        )
+
+    def is_a_test_score(self, share: float) -> bool:
+        """Whether it is a share of the test rows that no mean over folds, even rounded, is."""
+        rows, folds = self.scheme["test_rows"], self.scheme["fold_rows"]
+        count = round(share * rows)
+        denominators = [len(folds) * math.lcm(*folds), 10**6]
+        return abs(share - count / rows) < 1e-12 and all(count * d % rows for d in denominators)
+
+    def numbers(self, *names: str) -> list[float]:
+        """The answers as a few numbers; a long array gives a checksum."""
+        forms = self.scheme["forms"]
+        arrays = {name: read_answer(self.env, name, *forms[name]) for name in names}
+        return [number for name, array in arrays.items() for number in _summary(name, array)]
+
+
+def _summary(name: str, array: np.ndarray) -> list[float]:
     if name == "best_metric":
         return [next((n for n, names in enumerate(METRIC_NAMES) if array.item() in names), -1)]
     if name in ("y", "y_train", "y_test"):
@@ -43,26 +113,6 @@ def numbers_of(env: dict, forms: dict, name: str) -> list[float]:
     return array.ravel().tolist()
 
 
-def mark(env: dict, forms: dict, question: dict) -> None:
-    """Raise AssertionError, with a hint and never the answer, unless the answer is right."""
-    given = np.concatenate([numbers_of(env, forms, name) for name in question["answers"]])
-
-    def lies_between(low: list[float], high: list[float]) -> bool:
-        slack = question["tolerance"]
-        return bool(np.all((given + slack >= low) & (given - slack <= high)))
-
-    ranges = _ranges_for_choice(env, forms, question["right"])
-    if not any(lies_between(right["low"], right["high"]) for right in ranges):
-        hints = [hint for values, hint in question["mistakes"] if lies_between(values, values)]
-        raise AssertionError(" Or: ".join(hints) or question["hint"])
-
-
-def _ranges_for_choice(env: dict, forms: dict, ranges: list[dict]) -> list[dict]:
-    """What follows from the student's k and metric if those are right, or else from the key's."""
-    try:
-        choice = numbers_of(env, forms, "best_k") + numbers_of(env, forms, "best_metric")
-    except AssertionError:
-        choice = None
-    if not any(right["choice"] == choice for right in ranges):
-        choice = ranges[0]["choice"]
-    return [right for right in ranges if right["choice"] == choice]
+def _is_close(given: list[float], values: list[float], question: dict) -> bool:
+    # The pipeline's tables keep ten digits.
+    return np.allclose(given, values, rtol=1e-9, atol=question["tolerance"])

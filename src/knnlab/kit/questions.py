@@ -1,6 +1,6 @@
 """What the autograder asks, and what each answer is worth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from knnlab.params.sections import MODELS, NOISE_COLUMNS
@@ -92,10 +92,19 @@ STEPS = {
         _noise_question("distance_ratio", "nearest / farthest"),
     ],
 }
+QUESTIONS = [question for questions in STEPS.values() for question in questions]
+# The question whose answer gives each usual mistake away.
+WITNESSES = {
+    "no_scaling": "standardised features",
+    "scaler_on_all_rows": "standardised features",
+    "k_chosen_on_test": "mean over folds",
+    "flipped_in_coding": "coding",
+    "flipped_in_scoring": "confusion of Naive Bayes",
+}
 
 
-def answer_forms(columns: int) -> dict[str, dict[str, Form]]:
-    """The form of each answer, by step. Students see these."""
+def answer_forms(questions: Iterable[Question], columns: int) -> dict[str, Form]:
+    """The form of each answer. Students see these."""
     by_first_word: dict[str, Form] = {
         "y": ((-1,), True),
         "X": ((-1, columns), False),
@@ -106,10 +115,7 @@ def answer_forms(columns: int) -> dict[str, dict[str, Form]]:
     }
     by_name: dict[str, Form] = {"best_k": ((), False), "best_metric": (None, False)}
     return {
-        step: {
-            name: by_name.get(name) or by_first_word.get(name.partition("_")[0], ((), True))
-            for question in questions
-            for name in question.answers
-        }
-        for step, questions in STEPS.items()
+        name: by_name.get(name) or by_first_word.get(name.partition("_")[0], ((), True))
+        for question in questions
+        for name in question.answers
     }

@@ -1,11 +1,11 @@
-"""The pipeline's values for each question, as plain data in the form that `marking.mark` takes."""
+"""The pipeline's values for each question, as the plain data that `marking.Submission` takes."""
 
 from fractions import Fraction
 from typing import Any
 
 import pandas as pd
 
-from knnlab.kit.questions import STEPS, Question
+from knnlab.kit.questions import QUESTIONS, WITNESSES, Question, answer_forms
 from knnlab.params.sections import METRICS
 from knnlab.report.teaching import MISTAKES
 from knnlab.tables.store import Metrics, Tables
@@ -16,39 +16,65 @@ _THREE_DECIMALS = 5.01e-4
 _PENCIL_ERROR = 0.01  # as a share of the product
 
 
-def marking_scheme(tables: Tables, metrics: Metrics) -> dict[str, list[dict[str, Any]]]:
+def marking_scheme(tables: Tables, metrics: Metrics) -> dict[str, Any]:
     attempts = _attempts(tables["attempts"], metrics)
-    right = attempts.loc["right"]
-    accepted = tables["accepted"]
-    fixed = _exact_bounds(right, metrics) | _bounds(accepted[accepted["k"].isna()])
-    choices = [
-        ([int(k), METRICS.index(metric)], _bounds(rows))
-        for (k, metric, _), rows in accepted.groupby(["k", "metric", "scaled"])
-    ]
-    choices.sort(key=lambda item: item[0] != [right["best_k"], right["metric"]])  # the key's first
+    exact = _exact_bounds(attempts.loc["right"], metrics)
+    test_rows, folds = metrics["split"]["test"]["rows"], tables["rows"]["fold"]
     # Rounding is forgiven, but never by as much as one test row.
-    tolerance = min(_THREE_DECIMALS, 0.4 / metrics["split"]["test"]["rows"])
+    tolerance = min(_THREE_DECIMALS, 0.4 / test_rows)
 
-    def right_ranges(question: Question) -> list[dict[str, Any]]:
-        if question.values == ["best_k", "metric"]:
-            return [{"choice": None, "low": pair, "high": pair} for pair, _ in choices]
-        if question.values[0] in choices[0][1]:
-            return [_range(question, bounds, pair) for pair, bounds in choices]
-        return [_range(question, fixed, None)]
-
-    def scheme(step: str, question: Question) -> dict[str, Any]:
-        is_by_hand = step == "step5"
+    def scheme(question: Question) -> dict[str, Any]:
+        is_by_hand = question.answers[0].startswith("products")
         return {
-            "title": question.title,
-            "points": question.points,
             "answers": question.answers,
             "tolerance": 0 if is_by_hand else tolerance,
-            "right": right_ranges(question),
-            "mistakes": [] if is_by_hand else _hints(attempts[question.values]),
+            "right": _options(question, exact, tables["accepted"], metrics),
+            "mistakes": {} if is_by_hand else _changed(attempts[question.values]),
             "hint": question.hint,
         }
 
-    return {step: [scheme(step, question) for question in STEPS[step]] for step in STEPS}
+    return {
+        "test_rows": test_rows,
+        "fold_rows": folds[folds >= 0].value_counts().tolist(),
+        "forms": answer_forms(QUESTIONS, metrics["columns"]),
+        "mistakes": {
+            name: {"hint": mistake.hint, "witness": WITNESSES[name]}
+            for name, mistake in MISTAKES.items()
+        },
+        "questions": {question.title: scheme(question) for question in QUESTIONS},
+    }
+
+
+def _options(
+    question: Question, exact: Bounds, accepted: pd.DataFrame, metrics: Metrics
+) -> list[dict[str, Any]]:
+    """The right answers, the key's first. Some rest on a `choice` of k and metric.
+
+    `low` and `high` allow for distance ties; `without_ties` is what is left if none is allowed for.
+    """
+
+    def option(choice: list[int] | None, bounds: Bounds, strict: Bounds | None) -> dict[str, Any]:
+        low, high = _ends(question, bounds)
+        without_ties = strict and _ends(question, strict)
+        return {"choice": choice, "low": low, "high": high, "without_ties": without_ties}
+
+    of_choices = accepted.dropna(subset="k")
+    is_the_choice = question.values == ["best_k", "metric"]
+    if not is_the_choice and question.values[0] not in set(of_choices["answer"]):
+        return [option(None, exact | _bounds(accepted[accepted["k"].isna()]), exact)]
+
+    the_keys = (metrics["best_k"], metrics["best_metric"], "once")
+    inside = metrics["scaled_inside_folds"]
+    inside_folds = (inside["best_k"], inside["best_metric"], "in each fold")
+    options = []
+    for how, rows in sorted(
+        of_choices.groupby(["k", "metric", "scaled"]), key=lambda group: group[0] != the_keys
+    ):
+        k, metric = int(how[0]), METRICS.index(how[1])
+        bounds = _bounds(rows) | {"best_k": (k, k), "metric": (metric, metric)}
+        strict = {the_keys: exact, inside_folds: bounds}.get(how)
+        options.append(option(None if is_the_choice else [k, metric], bounds, strict))
+    return options
 
 
 def _attempts(table: pd.DataFrame, metrics: Metrics) -> pd.DataFrame:
@@ -61,13 +87,13 @@ def _attempts(table: pd.DataFrame, metrics: Metrics) -> pd.DataFrame:
     return attempts.fillna(attempts.filter(like="noise.").loc["right"]).fillna(0).astype(float)
 
 
-def _hints(values: pd.DataFrame) -> list[tuple[list[float], str]]:
-    """The values of each mistake that changes them, with its hint."""
-    return [
-        (values.loc[name].tolist(), mistake.hint)
-        for name, mistake in MISTAKES.items()
+def _changed(values: pd.DataFrame) -> dict[str, list[float]]:
+    """The values of each mistake that changes them."""
+    return {
+        name: values.loc[name].tolist()
+        for name in MISTAKES
         if not values.loc[name].equals(values.loc["right"])
-    ]
+    }
 
 
 def _exact_bounds(right: pd.Series, metrics: Metrics) -> Bounds:
@@ -85,10 +111,9 @@ def _exact_bounds(right: pd.Series, metrics: Metrics) -> Bounds:
 
 
 def _bounds(accepted: pd.DataFrame) -> Bounds:
-    ends = accepted.groupby("answer").agg({"low": "min", "high": "max"})
-    return {name: (float(low), float(high)) for name, low, high in ends.itertuples()}
+    return {row.answer: (float(row.low), float(row.high)) for row in accepted.itertuples()}
 
 
-def _range(question: Question, bounds: Bounds, choice: list[int] | None) -> dict[str, Any]:
-    low, high = zip(*(bounds[value] for value in question.values), strict=True)
-    return {"choice": choice, "low": list(low), "high": list(high)}
+def _ends(question: Question, bounds: Bounds) -> list[list[float]]:
+    """The question's lowest values, then its highest."""
+    return [[bounds[value][end] for value in question.values] for end in (0, 1)]

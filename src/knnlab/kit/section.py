@@ -29,7 +29,7 @@ def section_kit(
             fold += "_"
         rows[fold] = tables["rows"].set_index("row")["fold"]
     data = to_csv(rows)
-    forms = answer_forms(metrics["columns"])
+    forms = {step: answer_forms(STEPS[step], metrics["columns"]) for step in STEPS}
     by_hand = metrics["by_hand"]
     context = {
         **{name: value for name, value in vars(protocol).items() if name.isupper()},

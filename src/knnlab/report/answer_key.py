@@ -107,7 +107,7 @@ def _ties(accepted: pd.DataFrame, metrics: Metrics) -> str:
     if ranges := tie_ranges(accepted, metrics):
         return (
             "Some rows are equally far from a query, and libraries order them differently, so a "
-            f"right answer can lie anywhere in these ranges. {'; '.join(ranges)}. "
+            f"right method can give anything in these ranges. {'; '.join(ranges)}. "
             f"Choices to accept: {listed}."
         )
     return f"No distance tie can move these accuracies. Choices to accept: {listed}."
