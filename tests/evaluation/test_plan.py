@@ -41,6 +41,10 @@ def test_more_splits_extend_fewer_and_rounds_differ():
     assert few == many[:3] and many[0] not in many[5:]
 
 
+def test_a_few_groups_are_each_tested_once():
+    assert len(repeated_folds(np.arange(30) % 2, np.arange(30) % 3, 15, 0).splits) == 3
+
+
 def test_a_large_table_tests_a_bounded_number_of_rows():
     plan = repeated_folds(np.arange(200_000) % 2, None, 5, 0)
     assert [len(test) for _, test in plan.splits] == [5_000] * 5

@@ -111,6 +111,11 @@ def test_two_rows_that_lie_together_prove_nothing():
     assert metrics["verdict"]["beat_chance"] == []
 
 
+def test_two_patients_that_lie_together_prove_nothing():
+    metrics, said = judged(labelled(*blobs([100, 20], gap=4), np.arange(120) // 10), splits=10)
+    assert metrics["verdict"]["beat_chance"] == [] and "Too few groups have class 'b' (2)" in said
+
+
 def test_many_tiny_classes_together_are_evidence():
     metrics, _ = judged(labelled(*blobs([3] * 12, gap=5)), splits=10)
     assert "knn" in metrics["verdict"]["beat_chance"]

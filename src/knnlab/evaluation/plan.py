@@ -39,8 +39,8 @@ def default_split_count(rows: int, columns: int) -> int:
 def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:
     """The first `count` folds of stratified 5-fold cross-validation, repeated as often as needed.
 
-    A table with fewer than 5 groups gets fewer folds. One with over 25,000 rows gets more, so
-    that a fold stays within 5,000 rows.
+    With 5 groups or fewer each is a fold, and a repeat would only copy the first round. A table
+    of over 25,000 rows gets more folds, so that each stays within 5,000 rows.
 
     >>> plan = repeated_folds(np.array([0, 1] * 5), None, count=7, seed=0)
     >>> plan.folds, [len(test) for _, test in plan.splits]
@@ -50,6 +50,8 @@ def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, se
     if units < 2:
         raise InputError("all rows are in one group, so none can be tested; name another column")
     folds = min(units, max(_FOLDS, -(-len(labels) // _MOST_TEST_ROWS)))
+    if folds == units:
+        count = min(count, folds)
     splits: list[Split] = []
     for repeat in range(-(-count // folds)):
         dealt = deal_folds(labels, groups, folds, np.random.default_rng([seed, repeat]))

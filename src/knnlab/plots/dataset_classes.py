@@ -1,6 +1,5 @@
 """The results on a user's table, class by class."""
 
-
 import numpy as np
 import pandas as pd
 

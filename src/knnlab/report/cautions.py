@@ -18,6 +18,7 @@ def cautions(metrics: Metrics) -> list[str]:
         _imbalance,
         _missed_classes,
         _small_classes,
+        _few_groups,
         _untrained,
         _ties,
         _one_split,
@@ -80,6 +81,13 @@ def _small_classes(metrics: Metrics) -> str | None:
     if not named:
         return None
     return f"Too few rows were tested to score class {joined(named, most=_MOST_NAMED)} reliably."
+
+
+def _few_groups(metrics: Metrics) -> str | None:
+    named = [f"{label!r} ({count})" for label, count in metrics["protocol"]["few_groups"].items()]
+    if not named:
+        return None
+    return f"Too few groups have class {joined(named, most=_MOST_NAMED)} to score it reliably."
 
 
 def _untrained(metrics: Metrics) -> str | None:

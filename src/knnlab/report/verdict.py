@@ -27,7 +27,8 @@ def protocol(metrics: Metrics) -> str:
 
 
 def _which_classifier(metrics: Metrics) -> str:
-    found, criterion = metrics["verdict"], SCORES[metrics["protocol"]["criterion"]]
+    found, plan = metrics["verdict"], metrics["protocol"]
+    criterion = SCORES[plan["criterion"]]
     leader, level = found["leader"], found["level_with_leader"]
     best, chance = score_of(metrics, leader), f"{found['chance']:.1%}"
     if not found["beat_chance"]:
@@ -50,7 +51,7 @@ def _which_classifier(metrics: Metrics) -> str:
     if level:
         rivals = [f"{MODELS[model]} ({score_of(metrics, model)})" for model in level]
         text += f", but that is not significantly ahead of {joined(rivals, 'or')}"
-        if 1 < metrics["protocol"]["splits"] < _ENOUGH_SPLITS:
+        if 1 < plan["splits"] < _ENOUGH_SPLITS and plan["groups"] != plan["folds"]:
             text += "; more splits might separate them"
     beaten = [MODELS[model] for model in CONTENDERS if model not in (leader, *level)]
     if leader in found["beat_chance"]:

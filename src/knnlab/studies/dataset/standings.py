@@ -36,9 +36,8 @@ class Results:
             splits = answers["split"].to_numpy()
             judge = Judge(truth, splits, rows.is_imbalanced, plan.test_to_train)
         # The training rows' majority is often the test rows' minority, which is too easy to beat.
-        return cls(
-            answers.assign(chance=np.bincount(truth).argmax()), judge, _is_evidence(truth, tested)
-        )
+        answers = answers.assign(chance=np.bincount(truth).argmax())
+        return cls(answers, judge, _is_evidence(truth, rows.units[tested]))
 
     def right(self, models: Sequence[str]) -> np.ndarray:
         return self.answers[list(models)].to_numpy() == self.judge.truth[:, None]
@@ -85,12 +84,12 @@ def rank_models(results: Results) -> tuple[pd.DataFrame, Metrics]:
     }
 
 
-def _is_evidence(truth: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """False for the answers on a handful of rows in tiny classes, which no test may rest on.
+def _is_evidence(truth: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """False for the answers on a handful of rows or groups in tiny classes.
 
     Two rows of a class that happen to lie together find each other in every split, and would
-    look like a steady lead.
+    look to a test like a steady lead.
     """
-    sizes = np.bincount(truth[np.unique(tested, return_index=True)[1]])
+    sizes = np.bincount(np.unique([truth, units], axis=1)[0])
     is_tiny = sizes <= _TINY_CLASS
     return ~is_tiny[truth] | (sizes[is_tiny].sum() >= _FEWEST_AS_EVIDENCE)

@@ -7,7 +7,7 @@ from knnlab.studies.dataset.classes import class_tables, curves
 from knnlab.studies.dataset.curse import diagnose
 from knnlab.studies.dataset.neighbours import best_setting
 from knnlab.studies.dataset.repeats import without_repeats
-from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.rows import Problem, Rows
 from knnlab.studies.dataset.standings import Results, rank_models
 from knnlab.tables.labelled import LabelledTable
 from knnlab.tables.store import Metrics, Tables
@@ -15,6 +15,7 @@ from knnlab.tables.summary import column_summary, summary_lines
 from knnlab.tables.wording import MODELS
 
 _FEW_TESTED = 10
+_FEW_GROUPS = 5
 
 
 def summarise(name: str, problem: Problem, evaluated: Tables) -> tuple[Tables, Metrics]:
@@ -74,8 +75,16 @@ def _protocol(problem: Problem, answered: pd.Series) -> Metrics:
         "rows_tested": tested.sum(),
         "answers": len(answered),
         "barely_tested": dict(zip(rows.classes[is_few], tested[is_few], strict=True)),
+        "few_groups": _few_groups(rows),
         "absent_from_training": rows.classes[np.min(trained, axis=0) == 0],
     }
+
+
+def _few_groups(rows: Rows) -> dict[str, int]:
+    if rows.groups is None:
+        return {}
+    counts = pd.Series(rows.groups).groupby(rows.classes[rows.labels]).nunique()
+    return counts[counts < _FEW_GROUPS].to_dict()
 
 
 def _positive(table: LabelledTable) -> str | None:
