@@ -84,7 +84,9 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     said = shell("".join(steps[1:-1]), desk / "course", PATH=path)
     assert re.search(r"answers changed in the key of section B1", said)
     assert "section A1" not in said
-    assert "iris_accuracy" in (desk / "course/dvc_plots/index.html").read_text(encoding="utf-8")
+    assert "Iris, accuracy against k" in (desk / "course/dvc_plots/index.html").read_text(
+        encoding="utf-8"
+    )
 
     said = shell(steps[-1], desk)
     assert "Nothing to be done" in said

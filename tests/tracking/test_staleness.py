@@ -93,8 +93,10 @@ def test_a_table_is_never_overwritten_by_its_own_export(toy):
 
 def test_an_old_version_checked_out_and_the_newer_edit_redone(toy_at_v2):
     toy = toy_at_v2
+    toy.write("figures/sections/B1/notes.txt", "the user's")
     toy.git("checkout", "v1")
     toy.run("dvc", "checkout")
+    (toy.root / "figures/sections/B1/notes.txt").unlink()  # it has survived
     assert toy.mend() == set()
     toy.set("sections.B1.seed", 800)
     assert toy.mend() == JOBS_OF_B1
@@ -249,3 +251,8 @@ def test_jobs_on_a_cluster_leave_the_stamps_alone(toy):
 def test_a_file_is_no_target(toy):
     """Snakemake would otherwise call a stale file up to date, since it exists."""
     assert toy.run("snakemake", "--cores", "1", "reports/index.html", check=False).returncode == 1
+
+
+def test_settings_on_the_command_line_are_refused_not_ignored(toy):
+    result = toy.run("snakemake", "--cores", "1", "--config", "seed=1", check=False)
+    assert "edit params.yaml" in result.stderr

@@ -17,8 +17,7 @@ from knnlab.tracking.bytecode import check_bytecode_by_content
 check_bytecode_by_content(Path("src"))
 
 from knnlab.errors import InputError
-from knnlab.params import load_params
-from knnlab.tracking.build import begin, finish
+from knnlab.tracking.build import begin, finish, load_settings
 from knnlab.tracking.receipts import KIT
 from knnlab.tracking.stamps import TIDY, done
 from knnlab.tracking.wiring import Wiring
@@ -51,5 +50,5 @@ def exported(dataset):
     return done(f"export_table/{dataset}" if dataset in settings.datasets else "export_bundled")
 
 
-settings = or_refuse(load_params)
+settings = or_refuse(load_settings, config)
 wiring = Wiring(workflow, rules)

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,6 +19,13 @@ _MOST_CAUSES = 5
 # Unlike Snakemake's own lock, this one is held from before the stamps are renewed, and the
 # operating system frees it when the process dies.
 _LOCK = FileLock(Path(".snakemake/building.lock"), thread_local=False)
+
+
+def load_settings(config: Mapping[str, object]) -> Params:
+    """`config` is what Snakemake's `--config` and `--configfile` gave, which no job would see."""
+    if config:
+        raise InputError("--config has no effect here; edit params.yaml, or use `dvc exp run -S`")
+    return load_params()
 
 
 def begin(params: Params, wiring: Wiring, goals: Sequence[str], keep: Sequence[str]) -> None:

@@ -72,7 +72,11 @@ def why_stale(root: Path) -> str | None:
     for line in result.stderr.splitlines():
         if line.startswith(("stale: ", "error: ")):
             return line.partition(": ")[2]
-    return "the workflow does not load" if result.returncode else "Snakemake has work to do"
+    return (
+        "the workflow does not load"
+        if result.returncode
+        else "some results are missing, or left over"
+    )
 
 
 def _snakemake() -> list[str]:

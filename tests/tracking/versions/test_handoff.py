@@ -57,7 +57,7 @@ def test_nothing_private_travels(toy, tmp_path):
     toy.git("switch", "main")
     toy.write("README.md", "SECRET stashed")
     toy.git("stash")
-    for path in ["figures/mine.txt", "reports/tables/mine.csv"]:
+    for path in ["figures/mine.png", "reports/tables/mine.csv"]:
         toy.write(path, "SECRET that DVC saved with its folder")
     toy.run("dvc", "repro")
     toy.git("commit", "--all", "--message", "Save by hand")

@@ -55,6 +55,12 @@ def test_a_name_that_is_taken_or_unfit_is_refused_before_anything_happens(saved_
         take_snapshot(saved_toys["one"].root, name)
 
 
+def test_a_result_that_dvc_would_not_save_is_refused(toy):
+    toy.edit("scripts/report.py", "    keys =", '    step.write("figures/a.gif", "")\n    keys =')
+    with pytest.raises(InputError, match=r"DVC would not save figures/a.gif"):
+        take_snapshot(toy.root, "v2")
+
+
 def test_a_failed_build_saves_nothing(toy):
     before = toy.git("show-ref")
     toy.set("sections.B1.sead", 1)

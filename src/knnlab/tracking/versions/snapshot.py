@@ -19,11 +19,12 @@ from knnlab.tracking.receipts import (
 )
 from knnlab.tracking.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
 from knnlab.tracking.versions.pins import LOCK, pin_installed, pinned_versions
+from knnlab.tracking.versions.version import places_in_cache
 
 SNAPSHOT = "Snapshot"  # starts the message of a snapshot's tag
 # What decides the results, besides the data.
 SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
-_SET_UP = ("dvc.yaml", "pyproject.toml", LOCK, "run")
+_SET_UP = (".dvcignore", "dvc.yaml", "pyproject.toml", LOCK, "run")
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -84,12 +85,23 @@ def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
         (root / folder).mkdir(parents=True, exist_ok=True)
     with _hidden_from_dvc(root, users_files(root, results)):
         dvc(root, "commit", "--force", "--quiet", "build")
+    _refuse_unversioned(root, results)
     pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
     if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
         pin_installed(root)
     saved_metrics = git_paths(root, "ls-tree", "--name-only", "HEAD", f"{METRICS}/")
     paths |= {path for path in saved_metrics if not (root / path).exists()}
     return paths | {"dvc.lock", LOCK} | {path for path in results if Path(path).parent == METRICS}
+
+
+def _refuse_unversioned(root: Path, results: set[str]) -> None:
+    from dvc.repo import Repo
+
+    with Repo(str(root)) as repository:
+        saved = places_in_cache(repository.index.outs, repository.root_dir)
+    for path in map(Path, sorted(results - saved.keys())):
+        if path.parent != METRICS and not path.is_relative_to(KIT):
+            raise InputError(f"DVC would not save {path}; admit it in dvc.yaml and .dvcignore")
 
 
 def _save_data(root: Path, tables: list[str]) -> set[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -126,18 +127,7 @@ class SavedVersion(Version):
             raise InputError(f"DVC cannot read {name}: {error}; choose another version") from None
 
     def cached_files(self) -> dict[str, Path]:
-        """Where DVC's cache keeps, or would keep, each file. A folder's list ends in `.dir`."""
-        places = {}
-        for output in self._outputs:
-            if output.hash_info and output.use_cache:
-                path = output.fs_path.lstrip("/")
-                places[path] = Path(output.cache_path)
-                if output.is_dir_checksum and places[path].exists():
-                    for key, _, checksum in output.get_obj():
-                        places["/".join([path, *key])] = Path(
-                            output.cache.oid_to_path(checksum.value)
-                        )
-        return places
+        return places_in_cache(self._outputs, "/")
 
     def read(self, path: str) -> bytes | None:
         return self._if_there(self._files.read_bytes, path)
@@ -185,6 +175,19 @@ class SavedVersion(Version):
             return action(f"/{path}")
         except (OSError, DataIndexDirError):
             return None
+
+
+def places_in_cache(outputs: Iterable[Any], root: str | Path) -> dict[str, Path]:
+    """Where DVC's cache keeps, or would keep, each file. A folder's list ends in `.dir`."""
+    places = {}
+    for output in outputs:
+        if output.hash_info and output.use_cache:
+            path = Path(output.fs_path).relative_to(root).as_posix()
+            places[path] = Path(output.cache_path)
+            if output.is_dir_checksum and places[path].exists():
+                for key, _, checksum in output.get_obj():
+                    places["/".join([path, *key])] = Path(output.cache.oid_to_path(checksum.value))
+    return places
 
 
 def _resolve(root: Path, name: str) -> str:
