@@ -42,7 +42,8 @@ class Space:
             )
             self.blur = 2.0**-48 * (table.columns + 4)  # the rule's own rounding
             return
-        self.sketch_gain = _power_of_two(((extremes[1] - extremes[0]) * stretch).max(), 30)
+        width = ((extremes[1] - extremes[0]) * stretch).max()
+        self.sketch_gain = 1.0 if 0.1 < width < 2.0**30 else _power_of_two(width, 30)
         self.shift, self.stretch = table.typical, stretch * self.sketch_gain
         # The rule's terms can underflow, and scaling rounds a coordinate by a share of its size.
         rounding = 2.0**-530 * table.columns * self.sketch_gain / self.gain
@@ -96,8 +97,9 @@ class Space:
         moved = rows - self.shift
         if self.is_scaled:
             moved /= self.scaling.spread
-        with np.errstate(over="ignore"):  # such a query is clipped
-            moved *= self.stretch
+        if (self.stretch != 1).any():
+            with np.errstate(over="ignore"):  # such a query is clipped
+                moved *= self.stretch
         return moved
 
     def _directions(self, rows: np.ndarray) -> np.ndarray:

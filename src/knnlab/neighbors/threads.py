@@ -26,6 +26,11 @@ def thread_count() -> int:
     return max(1, min([cores or 1, *(int(cap) for cap in caps if cap.isdigit())]))
 
 
+def free_threads() -> int:
+    """How many threads `run_all` would use here."""
+    return 1 if hasattr(_worker, "abandoned") else thread_count()
+
+
 def run_all(
     task: Callable[[Item], Result],
     items: Sequence[Item],
@@ -34,9 +39,7 @@ def run_all(
 ) -> list[Result]:
     """The task's result for each item. Inside another task, it starts no further threads."""
     abandoned = getattr(_worker, "abandoned", None)
-    threads = (
-        min(thread_count(), len(items)) if threaded and len(items) > 1 and not abandoned else 1
-    )
+    threads = min(free_threads(), len(items)) if threaded and len(items) > 1 else 1
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         outcomes: Iterator[Result] = map(task, items)
@@ -56,13 +59,13 @@ def run_all(
         return results
 
 
-def blocks(count: int, size: float) -> list[slice]:
-    """Equal slices of at most `size` that cover range(count).
+def blocks(count: int, size: float, threads: int = 1) -> list[slice]:
+    """Equal slices of at most `size` that cover range(count), as many for each of the `threads`.
 
     >>> blocks(5, 4)
     [slice(0, 3, None), slice(3, 6, None)]
     """
-    parts = -(-count // max(1, int(size)))
+    parts = -(-count // (max(1, int(size)) * threads)) * threads
     step = -(-count // parts) if parts else 1
     return [slice(start, start + step) for start in range(0, count, step)]
 

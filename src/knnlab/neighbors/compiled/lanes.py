@@ -15,7 +15,8 @@ from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
-_features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_features = getattr(config, "CPU_FEATURES", None)
+_features = get_host_cpu_features() if _features is None else _features
 LANES = 64 if "+avx512f" in _features else 16
 """As many as let four sums and their operands fit in the registers."""
 

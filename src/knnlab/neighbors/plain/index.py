@@ -8,7 +8,7 @@ from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import SKETCH_EDGE, Space
 from knnlab.neighbors.table import Table
-from knnlab.neighbors.threads import Progress, blocks, run_all
+from knnlab.neighbors.threads import Progress, blocks, free_threads, run_all
 
 _SCORES_PER_BLOCK = 2**20
 
@@ -77,7 +77,8 @@ class Index:
     ) -> np.ndarray:
         """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
         count, screens, table = len(self.rows), self.screens, self.space.table
-        tree = np.argmin(screen_nanoseconds(table, count, len(asking), k)) and k < count
+        scoring, by_tree = screen_nanoseconds(table, count, len(asking), k)
+        tree, threads = by_tree < scoring and k < count, free_threads() if scoring > 1e6 else 1
         # Looking at every cell, to save a few ties from the rule, would not pay.
         step = self.space.step(queries) if len(asking) * k * 20 > table.rows else 0.0
         _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread
@@ -94,7 +95,7 @@ class Index:
 
         size = 2**11 if tree else max(_SCORES_PER_BLOCK / count, min(64, 2**23 / count))
         size = min(size, 2**16 / k + 1, 2**18 / screens.width + 32, 2 ** (32 - count.bit_length()))
-        run_all(search_block, blocks(len(asking), size), progress)
+        run_all(search_block, blocks(len(asking), size, threads), progress)
         return found
 
     def _settle(

@@ -54,10 +54,11 @@ class Screens:
         """The training points as padded rows of (sketch, 1, squared length or 0)."""
         if precision not in self._layouts:
             padded = np.zeros((-(-len(self.rows) // _LINE) * _LINE, self.width + 2), precision)
-            points = padded[: len(self.rows)]
+            points, X = padded[: len(self.rows)], self.space.table.X
+            everyone = np.array_equal(self.rows, np.arange(len(X)))  # then no copy is needed
 
             def fill(part: slice) -> None:
-                sketch = self.space.sketch(self.space.table.X.take(self.rows[part], axis=0))
+                sketch = self.space.sketch(X[part] if everyone else X.take(self.rows[part], axis=0))
                 points[part, :-2], points[part, -2] = sketch, 1
                 points[part, -1] = 0 if self.manhattan else self._sizes(sketch)
 
