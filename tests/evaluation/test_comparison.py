@@ -49,3 +49,9 @@ def test_two_rows_of_a_rare_class_cannot_prove_a_lead():
     truth = np.array([0] * 98 + [1] * 2)
     judge = Judge(truth, np.arange(100), balanced=True)
     assert judge.p_values(np.ones((100, 1), dtype=bool), truth[:, None] == 0) > 0.1
+
+
+def test_a_lead_of_one_row_in_each_split_is_no_certainty():
+    judge = Judge(np.arange(100) % 2, np.arange(2).repeat(50), False, 0.25)
+    all_right = np.ones((100, 1), dtype=bool)
+    assert judge.p_values(all_right, np.arange(100)[:, None] % 50 > 0) > 0.2

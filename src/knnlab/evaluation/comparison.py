@@ -46,7 +46,8 @@ class Judge:
         """
         lead = first.astype(float) - second
         if self.test_to_train is not None:
-            return corrected_t_test(self._split_scores(lead), self.test_to_train)
+            leads = self._split_scores(lead)
+            return corrected_t_test(leads, self.test_to_train, len(leads) * self._weights.min())
         by_block = _sums(self._weights * lead, self.blocks)
         spread = np.sqrt((by_block**2).sum(axis=0))
         return 2 * ndtr(-np.abs(by_block.sum(axis=0)) / np.where(spread > 0, spread, 1))
