@@ -3,7 +3,13 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.datasets import load_wine
-from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneOut, ShuffleSplit
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    LeaveOneOut,
+    ShuffleSplit,
+    StratifiedKFold,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -80,6 +86,17 @@ def test_a_mixed_table_scores_as_a_classifier_fitted_on_each_training_set(gaps, 
     np.testing.assert_allclose(sweep_k(table, y, 3, splits, metric).accuracy, expected)
 
 
+def test_masked_cells_are_missing():
+    hidden = np.arange(X.size).reshape(X.shape) % 5 == 0
+    masked, gaps = np.ma.array(X, mask=hidden), np.where(hidden, np.nan, X)
+    np.testing.assert_array_equal(sweep_k(masked, y).accuracy, sweep_k(gaps, y).accuracy)
+
+
+def test_a_stratified_splitter_takes_a_list_of_numbers():
+    by_splitter = sweep_k(X, y.tolist(), cv=StratifiedKFold(5))
+    np.testing.assert_array_equal(by_splitter.accuracy, sweep_k(X, y).accuracy)
+
+
 def test_masks_lists_and_negative_indices_name_the_same_rows():
     odd = np.arange(len(y)) % 2 == 1
     rows, others = np.flatnonzero(odd), np.flatnonzero(~odd)
@@ -115,6 +132,8 @@ def test_a_class_too_small_for_the_folds_is_named():
         ({"y": y[1:]}, "178 rows but labels"),
         ({"y": np.where(y, y, np.nan)}, "labels are missing"),
         ({"y": [None] + ["a"] * 177}, "labels are missing"),
+        ({"y": [np.nan] + ["a"] * 177}, "labels are missing"),
+        ({"y": [1, "1"] * 89}, "mix text and numbers"),
         ({"k": []}, "whole numbers"),
         ({"k": 2.5}, "whole numbers"),
         ({"k": [0, 1]}, "k of 1 or more"),

@@ -11,7 +11,7 @@ from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.errors import InputError
 from knnlab.evaluation.choice import choose_k
 from knnlab.evaluation.sweep import sweep_k
-from knnlab.neighbors.rule import Neighbors, check_k, check_metric
+from knnlab.neighbors.rule import check_k, check_metric
 from knnlab.neighbors.search import Searcher
 from knnlab.neighbors.votes import check_ties, vote, vote_counts
 
@@ -41,12 +41,6 @@ class NeighborClassifier(TableClassifier):
         )
         self.column_weights_ = self.space_.column_weights
         self.searcher_ = Searcher(self.points_, self.metric, self.space_.weights)
-
-    def _nearest(self, X: Any, k: int) -> Neighbors:
-        """The k nearest training rows to each row of X; with None, to each training row."""
-        cells = None if X is None else self._read(X)
-        queries = None if cells is None else self.space_.points(cells)
-        return self.searcher_.nearest(queries, k)
 
 
 class KNNClassifier(NeighborClassifier):
@@ -131,7 +125,9 @@ class KNNClassifier(NeighborClassifier):
         With no X, each training row's neighbours among the others.
         """
         check_is_fitted(self)
-        found = self._nearest(X, self.n_neighbors_ if n_neighbors is None else n_neighbors)
+        queries = None if X is None else self.space_.points(self._read(X))
+        k = self.n_neighbors_ if n_neighbors is None else n_neighbors
+        found = self.searcher_.nearest(queries, k)
         return (found.distances, found.indices) if return_distance else found.indices
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -117,12 +117,13 @@ def fit_space(
 
 
 def _given_weights(given: Sequence[float] | np.ndarray, count: int) -> np.ndarray:
-    weights = np.array(given, dtype=float)
+    weights = np.array(given)
     if (
         weights.shape != (count,)
+        or weights.dtype.kind not in "fiub"
         or not np.isfinite(weights).all()
         or weights.min() < 0
         or not weights.any()
     ):
         raise InputError(f"give {count} column weights, none negative and not all 0")
-    return weights
+    return weights.astype(float)

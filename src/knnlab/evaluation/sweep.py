@@ -77,7 +77,7 @@ def sweep_k(
     check_ties(ties)
     search, rows = table_search(X, weights)
     classes, codes = read_labels(y, rows)
-    splits = make_splits(cv, classes[codes], groups, X)
+    splits = make_splits(cv, np.array(classes.tolist())[codes], groups, X)
     if isinstance(splits, LeaveOneOut):
         tests, fewest = list(np.arange(rows)[:, None]), rows - 1
     else:

@@ -18,15 +18,14 @@ Search = Callable[..., Iterator[np.ndarray]]
 def table_search(X: Any, weights: Any) -> tuple[Search, int]:
     """The search of a table with numeric, symbolic or missing cells, and its number of rows."""
     table = X.toarray() if hasattr(X, "toarray") else X
-    if not hasattr(table, "columns") and not isinstance(table, np.ndarray):
+    table = table.to_pandas() if hasattr(table, "to_pandas") else table  # Polars and Arrow
+    if not hasattr(table, "shape"):
         table = np.array(table, dtype=object)
     if len(table.shape) != 2 or not all(table.shape):
         raise InputError(f"X has the shape {table.shape}; give a table of (rows, columns)")
-    if isinstance(table, np.ndarray) and table.dtype.kind in "fiu" and not np.isnan(table.max()):
+    if type(table) is np.ndarray and table.dtype.kind in "fiu" and not np.isnan(table.max()):
         return partial(split_neighbors, table, weights=weights), len(table)
-    return _mixed_search(table.to_pandas() if hasattr(table, "to_pandas") else table, weights), len(
-        table
-    )
+    return _mixed_search(table, weights), len(table)
 
 
 def _mixed_search(table: Any, weights: Any) -> Search:
@@ -64,7 +63,8 @@ def _mixed_search(table: Any, weights: Any) -> Search:
 
 def read_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's position among them."""
-    labels = np.asarray(y)
+    # As objects, or NumPy would turn a NaN or a number among words into one more word.
+    labels = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
     if labels.shape not in {(rows,), (rows, 1)}:
         raise InputError(f"{rows} rows but labels of shape {labels.shape}; give each row one label")
     try:

@@ -67,7 +67,7 @@ class Searcher:
         asking, wanted = np.arange(len(points)), int(k) + omit_self
         tier = choose_tier(plain_seconds(table, table.rows, len(points), wanted))
         few = len(points) < 16  # too few to repay a look for copies
-        key = tier, wanted, few
+        key = tier, wanted, few, len(points) > 200  # an index is built to suit its queries
         if (index := self._last.get(key)) is None:
             rows = np.arange(table.rows)
             rows = rows if few else Copies(table, wanted).first_k(rows)

@@ -87,10 +87,10 @@ def _widest_column(
     points: np.ndarray, order: np.ndarray, start: int, end: int, sums: np.ndarray
 ) -> int:
     """The column in which a sample of the points lies farthest apart."""
-    columns, stride = points.shape[1], (end - start) // 24 + 1
+    columns, half = points.shape[1], (end - start + 1) // 2
     for j in range(columns):
         sums[j] = 0
-    for i in range(start, end - (end - start) // 2, stride // 2 + 1):
+    for i in range(start, start + half, half // 24 + 1):
         a, b = order[i], order[start + end - 1 - i]
         for j in range(columns):
             sums[j] += abs(points[a, j] - points[b, j])
@@ -103,7 +103,11 @@ def _widest_column(
 
 @helper
 def _partition(values: np.ndarray, order: np.ndarray, start: int, end: int, at: int) -> float:
-    """Move the smaller values before `at` (quickselect, without unpredictable branches)."""
+    """Move the smaller values before `at`, and return one near the cut.
+
+    This is quickselect without unpredictable branches. A pass that moves nothing is repeated
+    to take in the values that equal the pivot.
+    """
     pivot, strictly = values[at], True
     while start < at < end:
         front = start

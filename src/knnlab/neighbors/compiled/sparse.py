@@ -44,66 +44,48 @@ class SparseIndex:
         self.offsets = self._stretched(self.cells.offsets, self.cells.columns)
         padded = -(-table.rows // LANES) * LANES
         self.shares = self._shares(self.cells.rows, self.cells.columns, self.offsets, padded)
-        self.base = np.full(padded, np.inf)
+        self.numbers, self.base = np.arange(padded, dtype=np.int32), np.full(padded, np.inf)
         self.base[rows] = 2 if cosine else 0
-        # Otherwise a far row's error is a tiny share of its score, which the judge allows for.
+        # Except for cosine, the query's own error and the judge's margin cover any row's.
         self.worst = self.shares.error[rows].max() if cosine else 0.0
 
     def search(
         self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
     ) -> np.ndarray:
         """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
-        space, table, cells, step = (
-            self.space,
-            self.space.table,
-            self.cells,
-            self.space.step(queries),
-        )
-        found = np.empty((len(asking), k), dtype=np.int32)
+        step, found = self.space.step(queries), np.empty((len(asking), k), dtype=np.int32)
 
         def search_block(part: slice) -> None:
-            these = asking[part]
-            masks = (
-                cells.masks[these]
-                if queries is table.X
-                else bit_masks(queries[these] != table.typical)
-            )
-            flags = np.unpackbits(masks.view(np.uint8), axis=1, bitorder="little").view(bool)
-            lines, columns = np.divmod(np.flatnonzero(flags), flags.shape[1])
-            offsets = self._stretched(
-                queries[these[lines], columns] - table.typical[columns], columns
-            )
-            mine = self._shares(lines, columns, offsets, len(these))
-            error = mine.error + self.worst
-            slack = 4 * (error if space.metric == MANHATTAN else np.sqrt(error))
-            judge = make_judge(space, queries, these, k, step, slack, 1, room_for(k))
-            if not self.t.any():  # columns in which both rows are typical add nothing
-                judge = judge._replace(masks=cells.masks, query_masks=masks)
-            starts, count = lines.searchsorted(np.arange(len(these) + 1)), len(self.base)
-            _accumulate(
-                (starts, columns, offsets),
-                mine,
-                (cells.starts, cells.rows, self.offsets),
-                self.shares,
-                self.base,
-                judge,
-                make_shortlists(1, room_for(k)),
-                np.empty(count),
-                aligned(count),
-                np.arange(count, dtype=np.int32),
-                found[part],
-            )
-            found[part][(mine.factor == 0) & (error < 1)] = self.rows[:k]  # zero vectors
+            self._search(queries, asking[part], step, found[part])
 
-        run_all(search_block, blocks(len(asking), min(512, 2**24 / table.rows)), progress)
+        run_all(search_block, blocks(len(asking), min(512, 2**24 / len(self.base))), progress)
         return found
+
+    def _search(
+        self, queries: np.ndarray, asking: np.ndarray, step: float, found: np.ndarray
+    ) -> None:
+        space, cells, typical, k = self.space, self.cells, self.space.table.typical, found.shape[1]
+        is_table = queries is space.table.X
+        masks = cells.masks[asking] if is_table else bit_masks(queries[asking] != typical)
+        flags = np.unpackbits(masks.view(np.uint8), axis=1, bitorder="little").view(bool)
+        lines, columns = np.divmod(np.flatnonzero(flags), flags.shape[1])
+        offsets = self._stretched(queries[asking[lines], columns] - typical[columns], columns)
+        mine = self._shares(lines, columns, offsets, len(asking))
+        error = mine.error + self.worst
+        slack = 4 * (error if space.metric == MANHATTAN else np.sqrt(error))
+        judge = make_judge(space, queries, asking, k, step, slack, depth=1, room=room_for(k))
+        if not self.t.any():  # columns in which both rows are typical add nothing
+            judge = judge._replace(masks=cells.masks, query_masks=masks)
+        by_query = lines.searchsorted(np.arange(len(asking) + 1)), columns, offsets
+        by_column, count = (cells.starts, cells.rows, self.offsets), len(self.base)
+        room = make_shortlists(1, room_for(k)), np.empty(count), aligned(count), self.numbers
+        _accumulate(by_query, mine, by_column, self.shares, self.base, judge, *room, found)
+        found[(mine.factor == 0) & (error < 1)] = self.rows[:k]  # zero vectors tie with all
 
     def _stretched(self, offsets: np.ndarray, columns: np.ndarray | slice) -> np.ndarray:
         with np.errstate(over="ignore"):
-            stretched = offsets / self.space.scaling.spread[columns] * self.space.stretch[columns]
-        return (
-            stretched if self.space.metric == COSINE else stretched.clip(-SKETCH_EDGE, SKETCH_EDGE)
-        )
+            y = offsets / self.space.scaling.spread[columns] * self.space.stretch[columns]
+        return y if self.space.metric == COSINE else y.clip(-SKETCH_EDGE, SKETCH_EDGE)
 
     def _shares(self, rows: np.ndarray, columns: np.ndarray, y: np.ndarray, count: int) -> Shares:
         metric, rounding = self.space.metric, 2.0**-49 * (self.space.table.columns + 8)

@@ -67,10 +67,11 @@ def first_k(
 
 
 class Index:
-    """The training `rows` of a space, in increasing order, ready for about `queries` queries."""
+    """The training `rows` of a space, in increasing order, ready to be searched."""
 
-    def __init__(self, space: Space, rows: np.ndarray, queries: int) -> None:
+    def __init__(self, space: Space, rows: np.ndarray) -> None:
         self.space, self.rows, self.screens = space, rows, Screens(space, rows)
+        self._scored = 0.0
 
     def search(
         self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
@@ -78,7 +79,11 @@ class Index:
         """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
         count, screens, table = len(self.rows), self.screens, self.space.table
         scoring, by_tree = screen_nanoseconds(table, count, len(asking), k)
-        tree, threads = by_tree < scoring and k < count, free_threads() if scoring > 1e6 else 1
+        # A tree is built once scoring has cost this index as much, and is free from then on.
+        paid = min(self._scored, screen_nanoseconds(table, count, 0, k)[1])
+        self._scored += scoring
+        tree = by_tree - paid < scoring and k < count
+        threads = free_threads() if min(scoring, by_tree - paid) > 1e6 else 1
         # Looking at every cell, to save a few ties from the rule, would not pay.
         step = self.space.step(queries) if len(asking) * k * 20 > table.rows else 0.0
         _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread
@@ -123,4 +128,6 @@ class Index:
         return self.rows.take(point.take(starts[:, None] + np.arange(k)))
 
 
-make_index = Index
+def make_index(space: Space, rows: np.ndarray, queries: int) -> Index:
+    """The same as the compiled tier's, though this index needs no warning of its `queries`."""
+    return Index(space, rows)
