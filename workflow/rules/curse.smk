@@ -1,10 +1,10 @@
-"""The curse of dimensionality, measured."""
+# The curse of dimensionality, measured.
 
 
 rule curse:
-    localrule: True
     input:
         done("curse_figures"),
+    localrule: True
 
 
 rule curse_tables:
@@ -13,6 +13,8 @@ rule curse_tables:
         exported(settings.curse.dataset),
     output:
         done("curse_tables"),
+    # The longest job of all, which must not be left until last.
+    priority: 2
     resources:
         mem_mb=1000,
     shell:

@@ -30,6 +30,8 @@ rule lecture_geometry:
     """The rule, scaling and the curse -> reports/tables/lecture/, lecture_geometry.json"""
     output:
         done("lecture_geometry"),
+    # Long jobs that others wait for start first.
+    priority: 1
     resources:
         mem_mb=400,
     shell:
@@ -40,6 +42,7 @@ rule lecture_examples:
     """Blobs, circles, iris, digits and Bayes -> reports/tables/lecture/, lecture.json"""
     output:
         done("lecture_examples"),
+    priority: 1
     resources:
         mem_mb=800,
     shell:
@@ -50,6 +53,7 @@ rule repeat_lecture:
     """The experiments that rest on a seed, on fresh ones -> reports/tables/lecture/"""
     output:
         done("repeat_lecture"),
+    priority: 1
     resources:
         mem_mb=1000,
     shell:

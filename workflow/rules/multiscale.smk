@@ -13,6 +13,7 @@ rule evaluate_multiscale:
         done("export_bundled"),
     output:
         done("evaluate_multiscale"),
+    priority: 1
     resources:
         mem_mb=800,
     shell:

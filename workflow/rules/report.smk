@@ -1,4 +1,4 @@
-"""The page that gathers every study."""
+# The page that gathers every study.
 
 
 rule report:

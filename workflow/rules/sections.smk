@@ -13,6 +13,7 @@ rule slice_section:
         lambda wildcards: exported(settings.sections[wildcards.section].dataset),
     output:
         done("slice_section/{section}"),
+    priority: 1
     resources:
         mem_mb=1500,
     shell:
@@ -25,6 +26,7 @@ rule evaluate_section:
         done("slice_section/{section}"),
     output:
         done("evaluate_section/{section}"),
+    priority: 1
     resources:
         mem_mb=2000,
     shell:
