@@ -54,7 +54,7 @@ def test_several_summary_rows_at_the_foot(read):
     foot = [line(order, **{"class": how}, **sums(CLEAN, how)) for how in ("mean", "std", "max")]
     table = read(CLEAN[order].to_csv(index=False) + "\n".join(foot))
     assert_reads_as(table, CLEAN)
-    assert table.notes == ["Left out rows 62, 63, 64: a total or summary of other rows"]
+    assert table.notes == ["Left out rows 62, 63 and 64: a total or summary of other rows"]
 
 
 @pytest.mark.parametrize("word", ["Average", "Max", "Total"])

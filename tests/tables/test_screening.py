@@ -179,8 +179,8 @@ def test_what_was_read_is_stated_and_stored(read, tmp_path):
     rows = with_cell(CLEAN.iloc[[0, *ROW]].reset_index(), 5, "mass", "n/a")
     table = read(rows.assign(split=np.resize(["train", "test"], 151)))
     assert summary_lines(table) == [
-        "151 rows, 3 classes in 'class': Mild (51), None (50), Severe (50)",
-        "3 numeric columns: age, cost, mass",
+        "151 rows, 3 classes in 'class': Mild (51), None (50) and Severe (50)",
+        "3 numeric columns: age, cost and mass",
         "1 categorical column: site",
         "Fixed split from 'split': 76 training and 75 test rows",
         "1 missing cell in 1 row",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from knnlab.params.sections import MODELS, NOISE_COLUMNS
-from knnlab.report.talking_points import IN_A_SENTENCE
+from knnlab.tables import wording
 
 Form = tuple[tuple[int, ...] | None, bool]  # see `marking.read_answer`
 
@@ -20,7 +20,7 @@ class Question(NamedTuple):
 
 
 def _model_questions(model: str) -> Iterator[Question]:
-    title = IN_A_SENTENCE[model]
+    title = wording.MODELS[model]
     hint = (
         "Fit on the standardised training rows, with the settings given, and predict the test rows."
     )

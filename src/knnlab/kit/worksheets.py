@@ -10,10 +10,11 @@ from knnlab.report.exercise_solution import DISTANCE_RULE, conclusion, working
 from knnlab.report.page import render_page
 from knnlab.studies.bayes_problems import BayesProblem
 from knnlab.studies.exercise_tables import solution_tables
-from knnlab.studies.exercise_words import QUESTIONS, listed
+from knnlab.studies.exercise_words import QUESTIONS
 from knnlab.studies.prototype_problems import PrototypeProblem
 from knnlab.studies.worksheets import Worksheet
 from knnlab.tables.store import Tables
+from knnlab.tables.wording import joined
 
 _BAYES, _PROTOTYPES = Heading("1. Naive Bayes"), Heading("2. Neighbours and prototypes")
 
@@ -47,7 +48,7 @@ def render_solutions(section: str, sheets: Sequence[Worksheet]) -> str:
 
 
 def _ask_bayes(problem: BayesProblem) -> list[Block]:
-    given = listed(f"{column} = {value}" for column, value in problem.query.items())
+    given = joined(f"{column} = {value}" for column, value in problem.query.items())
     classes = list(problem.smoothed.products)
     boxes = pd.DataFrame(
         {"": ["a. No smoothing", "b. Smoothed"]}

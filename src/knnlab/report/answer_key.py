@@ -12,9 +12,11 @@ from knnlab.report.section_tables import (
     tie_ranges,
     working_table,
 )
-from knnlab.report.talking_points import TalkingPoints, choice_name, runs
+from knnlab.report.talking_points import TalkingPoints, choice_name
 from knnlab.report.teaching import KNOWLEDGE_CHECKS, MISTAKES
+from knnlab.tables.parsing.phrases import counted
 from knnlab.tables.store import Metrics, Store
+from knnlab.tables.wording import runs
 
 
 def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
@@ -69,11 +71,17 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
             Paragraph(_ties(tables["accepted"], metrics)),
         ],
     }
+    lead = [
+        f"Dataset {section.dataset}, {counted(metrics['columns'], 'feature')}, "
+        f"seed {section.seed}.",
+        f"Positive (1) is {metrics['positive']}; negative (0) is {metrics['negative']}.",
+        *metrics["notes"],
+    ]
+    if tie_ranges(tables["accepted"], metrics):
+        lead.append("Distance ties can move k-NN's numbers here; the last part says how far.")
     return render_page(
         f"Answer key for section {name}",
-        f"Dataset {section.dataset}, {metrics['columns']:,} features, seed "
-        f"{section.seed}. Positive (1) is {metrics['positive']}; negative (0) is "
-        f"{metrics['negative']}. {' '.join(metrics['notes'])}",
+        " ".join(lead),
         [Chapter(title, blocks) for title, blocks in parts.items()],
         layout="handout",
     )

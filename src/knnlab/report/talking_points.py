@@ -1,28 +1,14 @@
 """Sentences about one section's results, true for any seed and dataset."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 import pandas as pd
 
 from knnlab.params.sections import FIRST_K, MODELS
-from knnlab.tables.names import MODEL_NAMES
+from knnlab.tables import wording
 from knnlab.tables.store import Metrics
 
-IN_A_SENTENCE = MODEL_NAMES | {"tree": "the tree"}
 _ROW_NOUNS = {"breast_cancer": "patient", "iris": "flower", "wine": "wine", "digits": "image"}
-
-
-def runs(numbers: list[int]) -> str:
-    """
-    >>> runs([4, 14, 15, 16])
-    '4, 14–16'
-    """
-    stretches = [
-        [number for _, number in stretch]
-        for _, stretch in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
-    ]
-    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in stretches)
 
 
 def choice_name(answers: Metrics) -> str:
@@ -66,7 +52,7 @@ class TalkingPoints:
 
     def choice(self) -> str:
         close = self.metrics["k_within_one_error"]
-        rivals = f"k = {runs(close)} are all" if close[1:] else "no other k is"
+        rivals = f"k = {wording.runs(close)} are" if close[1:] else "no other k is"
         return (
             f"Cross-validation chooses {choice_name(self.metrics)}. Under that distance, {rivals} "
             "within one standard error of the best."
@@ -90,15 +76,16 @@ class TalkingPoints:
         models = self.metrics["models"]
         accurate, sensitive = self._leaders("accuracy"), self._leaders("recall")
         best = models[sensitive[0]]
-        lead = f"{_have(accurate)} the best accuracy ({models[accurate[0]]['accuracy']:.1%})"
+        accuracy = models[accurate[0]]["accuracy"]
+        lead = f"{wording.capital(_have(accurate))} the best accuracy ({accuracy:.1%})"
         recall = (
             f"the best recall ({best['recall']:.1%}, missing {best['fn']:,} of "
             f"{best['tp'] + best['fn']:,} positives)"
         )
         if accurate == sensitive:
-            return f"Here {lead}, and also {recall}."
+            return f"{lead}, and also {recall}."
         joint = "and" if set(accurate) & set(sensitive) else "but"
-        return f"Here {lead}, {joint} {_have(sensitive)} {recall}."
+        return f"{lead}, {joint} {_have(sensitive)} {recall}."
 
     def majority(self) -> str:
         train, test = (self.metrics["split"][side] for side in ("train", "test"))
@@ -126,6 +113,5 @@ class TalkingPoints:
 def _have(models: list[str]) -> str:
     if len(models) == len(MODELS):
         return "all three share"
-    return " and ".join(IN_A_SENTENCE[model] for model in models) + (
-        " share" if models[1:] else " has"
-    )
+    names = wording.joined(wording.MODELS[model] for model in models)
+    return f"{names} {'share' if models[1:] else 'has'}"

@@ -2,16 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from knnlab.classifiers.queries import show_cell
 from knnlab.studies.exercise import Distances, Solution
+from knnlab.tables.wording import joined
 
 _LONGEST_DENOMINATOR = 1000
-_MOST_LISTED = 8
 
 QUESTIONS = {
     "a": "Classify the query by its nearest neighbour.",
@@ -50,21 +50,10 @@ def show_row(solution: Solution, cells: np.ndarray) -> list[str]:
     return [as_decimal(value) if isinstance(value, float) else show_cell(value) for value in values]
 
 
-def listed(items: Iterable[object], last: str = "and") -> str:
-    """
-    >>> listed([2, 3, 4])
-    '2, 3 and 4'
-    """
-    words = [str(item) for item in items]
-    if len(words) > _MOST_LISTED:
-        words[_MOST_LISTED - 1 :] = [f"{len(words) - _MOST_LISTED + 1} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
-
-
 def answers(solution: Solution) -> dict[str, tuple[str, str]]:
     """Each part's answer, and the reason for it."""
     verdicts = {
-        part: classes[0] if len(classes) == 1 else f"a tie between {listed(classes)}"
+        part: classes[0] if len(classes) == 1 else f"a tie between {joined(classes)}"
         for part, classes in solution.winners.items()
     }
     prototypes = (
@@ -74,7 +63,7 @@ def answers(solution: Solution) -> dict[str, tuple[str, str]]:
     return {
         "a": (verdicts["a"], _nearest_rows(solution, 1)),
         "b": (verdicts["b"], _nearest_rows(solution, 3)),
-        "c": (listed(prototypes), " ".join(_tied_modes(solution))),
+        "c": (joined(prototypes), " ".join(_tied_modes(solution))),
         "d": (verdicts["d"], _nearest_prototypes(solution, solution.to_prototypes)),
         "e": (verdicts["e"], _nearest_prototypes(solution, solution.weighted)),
     }
@@ -85,7 +74,7 @@ def _nearest_rows(solution: Solution, k: int) -> str:
     inside, on_edge = distances.nearest(k)
 
     def named(rows: np.ndarray) -> str:
-        names = listed(f"{row + 1} ({solution.classes[distances.labels[row]]})" for row in rows)
+        names = joined(f"{row + 1} ({solution.classes[distances.labels[row]]})" for row in rows)
         return f"Row {names}" if len(rows) == 1 else f"Rows {names}"
 
     sentences = []
@@ -106,7 +95,7 @@ def _tied_modes(solution: Solution) -> Iterator[str]:
             modes = sorted(symbol for symbol in counts if counts[symbol] == max(counts.values()))
             if len(modes) > 1:
                 yield (
-                    f"In class {label}, {listed(modes)} tie as the commonest "
+                    f"In class {label}, {joined(modes)} tie as the commonest "
                     f"{columns.names[index]}; parts d and e take {modes[0]}, the first in order."
                 )
 
@@ -116,4 +105,4 @@ def _nearest_prototypes(solution: Solution, distances: Distances) -> str:
     lengths = np.sqrt(distances.squared)
     style = ".4g" if lengths.max() < 1000 else ".2f"
     each = (f"{lengths[n]:{style}} to {solution.classes[n]}" for n in order)
-    return f"The distance is {listed(each)}."
+    return f"The distance is {joined(each)}."

@@ -19,7 +19,8 @@ from knnlab.tables.parsing.features import Features, as_frame
 from knnlab.tables.parsing.header import distinct_names
 from knnlab.tables.parsing.layout import Layout, lay_out
 from knnlab.tables.parsing.names import Names, natural_order
-from knnlab.tables.parsing.phrases import listed, quoted
+from knnlab.tables.parsing.phrases import quoted
+from knnlab.tables.wording import joined
 
 
 def read_table(path: Path, settings: TableSettings) -> LabelledTable:
@@ -137,7 +138,7 @@ def _labels(layout: Layout, target: int, as_written: bool, are_codes: bool) -> C
 
 def _only_split(splits: list[Column]) -> Column:
     if len(splits) > 1:
-        names = listed([repr(column.name) for column in splits], most=5)
+        names = joined([repr(column.name) for column in splits], most=5)
         raise InputError(f"the columns {names} each mark train and test; choose one with --split")
     return splits[0]
 
@@ -153,5 +154,5 @@ def _refuse_divided_groups(groups: pd.Series, is_test: pd.Series) -> None:
 def _no_features(dropped: dict[str, str]) -> InputError:
     if not dropped:
         return InputError("there is no column beside the target; add some to predict it from")
-    reasons = listed([f"{name!r} ({reason})" for name, reason in dropped.items()], most=3)
+    reasons = joined([f"{name!r} ({reason})" for name, reason in dropped.items()], most=3)
     return InputError(f"every feature was dropped: {reasons}; add some, or use one with --keep")

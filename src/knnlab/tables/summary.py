@@ -3,7 +3,8 @@
 import pandas as pd
 
 from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.parsing.phrases import counted, listed
+from knnlab.tables.parsing.phrases import counted
+from knnlab.tables.wording import joined
 
 
 def column_summary(table: LabelledTable) -> pd.DataFrame:
@@ -22,7 +23,7 @@ def column_summary(table: LabelledTable) -> pd.DataFrame:
         for name, low, high in zip(numbers, numbers.min(), numbers.max(), strict=True)
     ]
     rows += [
-        (name, "categorical", missing[name], listed(sorted(features[name].dropna().unique())))
+        (name, "categorical", missing[name], joined(sorted(features[name].dropna().unique())))
         for name in table.categorical
     ]
     rows += [(name, "dropped", None, reason) for name, reason in table.dropped.items()]
@@ -35,18 +36,18 @@ def summary_lines(table: LabelledTable) -> list[str]:
 
     >>> sizes = pd.DataFrame({"size": [1.0, 2.0, None]})
     >>> print(*summary_lines(LabelledTable(sizes, pd.Series(list("aab"), name="kind"))), sep="\\n")
-    3 rows, 2 classes in 'kind': a (2), b (1)
+    3 rows, 2 classes in 'kind': a (2) and b (1)
     1 numeric column: size
     1 missing cell in 1 row
     """
     classes = [f"{label} ({count:,})" for label, count in table.class_counts.items()]
     lines = [
         f"{len(table.labels):,} rows, {len(classes)} classes in {table.labels.name!r}: "
-        + listed(classes)
+        + joined(classes)
     ]
     for kind, names in (("numeric", table.numeric), ("categorical", table.categorical)):
         if names:
-            lines.append(f"{counted(len(names), f'{kind} column')}: {listed(names)}")
+            lines.append(f"{counted(len(names), f'{kind} column')}: {joined(names)}")
     if table.is_test is not None:
         lines.append(f"Fixed split from {table.is_test.name!r}: {_split_sizes(table.is_test)}")
     if table.groups is not None:
@@ -60,7 +61,7 @@ def summary_lines(table: LabelledTable) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in table.dropped.items():
         by_reason.setdefault(reason, []).append(name)
-    lines += [f"Dropped {listed(names)}: {reason}" for reason, names in by_reason.items()]
+    lines += [f"Dropped {joined(names)}: {reason}" for reason, names in by_reason.items()]
     return lines + table.notes
 
 

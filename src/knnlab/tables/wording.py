@@ -1,4 +1,6 @@
-"""The words for the study of a user's table, as they stand within a sentence."""
+"""Names and lists as they stand within a sentence."""
+
+from collections.abc import Iterable
 
 MODELS = {
     "knn": "k-NN",
@@ -23,14 +25,15 @@ def capital(text: str) -> str:
     return text if text.startswith("k-") else text[:1].upper() + text[1:]
 
 
-def joined(items: list[str], word: str = "and", most: int = 100) -> str:
+def joined(items: Iterable[object], word: str = "and", most: int = 12) -> str:
     """
-    >>> joined(["a"]), joined(["a", "b", "c"]), joined(["a", "b", "c"], most=1)
-    ('a', 'a, b and c', 'a and 2 more')
+    >>> joined(["a"]), joined([2, 3, 4], "or"), joined(["a", "b", "c"], most=1)
+    ('a', '2, 3 or 4', 'a and 2 more')
     """
-    if len(items) > most:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {word} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def runs(numbers: list[int]) -> str:
@@ -41,4 +44,5 @@ def runs(numbers: list[int]) -> str:
     """
     firsts = [number for number in numbers if number - 1 not in numbers]
     lasts = [number for number in numbers if number + 1 not in numbers]
-    return joined([f"{a}–{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts, strict=True)])
+    ranges = [f"{a}–{b}" if a < b else a for a, b in zip(firsts, lasts, strict=True)]
+    return joined(ranges, most=len(ranges))

@@ -20,7 +20,8 @@ from knnlab.tables.parsing.categories import Categories, read_categories
 from knnlab.tables.parsing.cells import GAP, NUMBER
 from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.names import natural_order
-from knnlab.tables.parsing.phrases import listed, quoted
+from knnlab.tables.parsing.phrases import quoted
+from knnlab.tables.wording import joined
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Features:
                 self._add_numbers(column, read_numbers(column, is_decimal, decimal is not None))
 
     def notes(self) -> list[str]:
-        return [f"{start}: {listed(found, most=5)}" for start, found in self.findings.items()]
+        return [f"{start}: {joined(found, most=5)}" for start, found in self.findings.items()]
 
     def note_spellings(self, name: str, categories: Categories) -> None:
         for spelling, category in categories.merged:
