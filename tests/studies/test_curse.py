@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from knnlab.errors import InputError
 from knnlab.params.curse import CurseSettings
+from knnlab.params.loading import parse_params
 from knnlab.plots.curse import curse_drawings
 from knnlab.studies import noise
 from knnlab.studies.curse.ball import CLOUDS, POINTS, ball_tables
@@ -18,7 +19,7 @@ from knnlab.studies.curse.rescues import RESCUES
 from knnlab.studies.curse.study import study_curse
 from knnlab.tables.labelled import LabelledTable
 
-SMALL = CurseSettings(columns="*", noise_columns=[5], splits=2)
+SMALL = CurseSettings(noise_columns=[5], splits=2)
 
 
 def test_sampled_points_agree_with_the_formulas():
@@ -76,6 +77,11 @@ def test_a_table_with_categories_and_gaps_can_be_studied():
 def test_a_class_too_small_to_split_is_named():
     with pytest.raises(InputError, match="class 'rare' has 1 of the 41 rows"):
         study_curse(mixed_table(["x", "y"] * 20 + ["rare"]), SMALL)
+
+
+def test_a_study_without_noise_is_refused():
+    with pytest.raises(InputError, match=r"curse\.noise_columns: no noise would be added"):
+        parse_params("curse: {noise_columns: [0]}")
 
 
 def test_the_default_study_shows_the_curse(results):

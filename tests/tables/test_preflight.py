@@ -94,7 +94,8 @@ def test_a_bad_dataset_is_named_with_its_cause(name, entry, words):
 
 
 def test_the_curse_slice_is_checked():
-    assert "curse: no column matches 'mean *'" in refusal(curse={"dataset": "iris"})
+    wanted = {"dataset": "iris", "columns": "mean *"}
+    assert "curse: no column matches 'mean *'" in refusal(curse=wanted)
     curse = {"dataset": "clinic", "columns": "*"}
     assert "class 'rare'" in refusal(curse=curse, datasets={"clinic": CLINIC})
 
