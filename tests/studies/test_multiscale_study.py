@@ -100,8 +100,8 @@ def test_other_settings_give_figures_and_a_chapter(tmp_path):
     store.write_figures("multiscale", drawings, ["png"])
     (chapter,) = chapters(store, Params(multiscale=settings))
     assert "reconstruction" in chapter.blocks[0].text
-    assert f"{metrics['ripley']['posterior']['error']:.1%}" in chapter.findings[-1]
-    assert "stacked" in chapter.blocks[-1].header
+    assert f"{metrics['ripley']['posterior']['error']:.1%}" in chapter.blocks[-3].text
+    assert "Stacked" in chapter.blocks[-1].header
 
 
 def test_the_built_study(results):

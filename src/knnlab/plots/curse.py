@@ -77,8 +77,8 @@ def _shells(table: pd.DataFrame) -> Drawing:
     thinnest = table[table["thickness"] == table["thickness"].min()]
     crowded = thinnest[thinnest["formula"] > 0.9].iloc[0]
     figure, axes = new_figure(
-        f"In {crowded['dimensions']:.0f} dimensions, {crowded['sampled']:.0%} of the points lie in "
-        f"the outer {crowded['thickness']:.0%} of the radius"
+        f"In {crowded['dimensions']:.0f} dimensions, {crowded['sampled']:.0%} of the sampled "
+        f"points lie in the outer {crowded['thickness']:.0%} of the radius"
     )
     for series, (thickness, rows) in enumerate(table.groupby("thickness", sort=False)):
         _sample_and_formula(axes, rows, series, f", outer {thickness:.0%}")
@@ -96,8 +96,8 @@ def _shells(table: pd.DataFrame) -> Drawing:
 def _contrast(table: pd.DataFrame) -> Drawing:
     ratio = table["nearest_over_farthest"]
     figure, (left, right) = new_figure(
-        f"{table['added'].iloc[-1]:,} noise columns take nearest ÷ farthest from "
-        f"{ratio.iloc[0]:.0%} to {ratio.iloc[-1]:.0%} on real data",
+        f"With {table['added'].iloc[-1]:,} noise columns, the nearest row goes from "
+        f"{ratio.iloc[0]:.0%} to {ratio.iloc[-1]:.0%} as far away as the farthest",
         columns=2,
     )
     for series, (axes, values) in enumerate([(left, ratio), (right, table["skew"])]):
@@ -144,7 +144,7 @@ def _hubs(table: pd.DataFrame, contrast: pd.DataFrame) -> Drawing:
         "hubs",
         figure,
         "How often each row is among another row's nearest neighbours. Both sides have the same "
-        "mean; rows in a long right tail cast most of the votes.",
+        "mean; rows in a long right tail have far more than their share of the votes.",
         f"Two histograms, which reach {clean['largest_hub']:.0f} without noise and "
         f"{noisy['largest_hub']:.0f} with it.",
     )

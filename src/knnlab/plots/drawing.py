@@ -40,12 +40,16 @@ def _wrap_evenly(text: str, width: int) -> str:
     return textwrap.fill(text, width)
 
 
+def superscript(number: int) -> str:
+    return str(number).translate(_SUPERSCRIPTS)
+
+
 def power_of_ten(exponent: int) -> str:
     """
     >>> power_of_ten(-36)
     '10⁻³⁶'
     """
-    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+    return f"10{superscript(exponent)}"
 
 
 def label_log_axis(axis: Axis) -> None:

@@ -82,7 +82,7 @@ def _draw_bars(axes: Axes, terms: pd.DataFrame, of_rows: bool) -> None:
         bars = axes.barh(
             places, stacks[fill], 0.6, starts[fill], color=color, hatch=hatch, edgecolor="white"
         )
-    axes.bar_label(bars, [f"{total:.3g}" for total in totals], padding=4)
+    axes.bar_label(bars, [_short(total) for total in totals], padding=4)
     names = [
         f"row {number} ({shorten(label, 8)})" if of_rows else f"class {shorten(label, 8)}"
         for number, label in totals.index
@@ -91,10 +91,18 @@ def _draw_bars(axes: Axes, terms: pd.DataFrame, of_rows: bool) -> None:
     axes.locator_params(axis="x", nbins=3)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.set(
-        xlabel="squared distance",
-        xlim=(0, totals.max() * 1.25 or 1),
+        xlabel="Squared distance",
+        xlim=(0, totals.max() * 1.35 or 1),
         ylim=(len(totals) - 0.5, -0.5),
     )
+
+
+def _short(length: float) -> str:
+    """
+    >>> _short(0.20833), _short(10010.0)
+    ('0.208', '10,010')
+    """
+    return f"{length:,.0f}" if 100 <= length < 1e6 else f"{length:.3g}"
 
 
 def _plane(tables: Tables, answers: pd.Series) -> Drawing:
@@ -158,7 +166,7 @@ def _draw_points(
             markeredgewidth=2.5,
         )
         axes.annotate(
-            f"{distance:.3g}",
+            _short(distance),
             (x, y),
             (0, 17),
             textcoords="offset points",

@@ -52,7 +52,8 @@ def _strips(query: Any, strips: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
     return Drawing(
         f"strips_{query.case}",
         figure,
-        caption=f"Over all k, the query at {place} is {answer}. {HOW_TO_READ}",
+        caption=f"Over all k, the query at {place} is {answer}. "
+        + (HOW_TO_READ if query.case == "clear" else "Darker is higher."),
         alt=f"Left, the query among {len(sample)} points of two classes. Right, shaded strips "
         f"against k, in which {describe_strips(strips)}.",
     )
@@ -76,7 +77,7 @@ def _strength_map(table: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
     handles.append(Line2D([], [], color=INK, linestyle="--", label="best possible boundary"))
     axes.set_aspect("equal")
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
-    figure.colorbar(filled, label="weighted strength of B", format="{x:.0%}")
+    figure.colorbar(filled, label="Weighted strength of B", format="{x:.0%}")
     return Drawing(
         "strength_map",
         figure,
@@ -94,10 +95,10 @@ def _weights(table: pd.DataFrame) -> Drawing:
     figure, (errors, weights) = new_figure(title, 2, 1, sharex=True)
     errors.plot(table["k"], table["error"], color=GREY)
     mark_point(errors, chosen, best["error"], f"{best['error']:.1%}")
-    errors.set(ylabel="leave-one-out\nerror", ylim=(0, 0.5))
+    errors.set(ylabel="Leave-one-out\nerror", ylim=(0, 0.5))
     edges = np.append(table["k"], len(table) + 1) - 0.5
     weights.stairs(table["weight"], edges, fill=True, color=BLUE)
-    weights.set(ylabel="weight")
+    weights.set(ylabel="Weight")
     k_axis(weights, len(table))
     weights.set_xlim(edges[0], edges[-1])
     for axes in (errors, weights):

@@ -15,7 +15,7 @@ def benchmark(table: pd.DataFrame) -> Drawing:
     posterior = by_method["posterior"]
     ahead, clearly = (posterior["difference"] < 0).sum(), (posterior["verdict"] == "wins").sum()
     figure, axes = new_figure(
-        f"Averaged posteriors are ahead on {ahead} of {len(posterior)} sets; the lead is "
+        f"Averaged posteriors lead the leave-one-out k on {ahead} of {len(posterior)} datasets, "
         f"beyond noise on {clearly or 'none'}"
     )
     rows = np.arange(len(posterior))
@@ -34,7 +34,7 @@ def benchmark(table: pd.DataFrame) -> Drawing:
     axes.axvline(0, color=INK, linewidth=1)
     axes.set_yticks(rows, posterior["dataset"])
     axes.set(
-        xlabel="test error minus the leave-one-out k's, in points (left is better)",
+        xlabel="Test error minus the leave-one-out k's, in points (left is better)",
         ylim=(len(rows) - 0.5, -0.5),
     )
     figure.legend(loc="outside right center")
@@ -61,7 +61,7 @@ def single_k(table: pd.DataFrame, metrics: Metrics) -> Drawing:
     ]:
         axes.axhline(error, color=look(series).color, linestyle="--", label=name)
     draw_baseline(axes, floor, f"Bayes error, {floor:.1%}")
-    axes.set(ylabel="test error", ylim=(floor - 0.01, min(curve["error"].max(), 0.2) + 0.01))
+    axes.set(ylabel="Test error", ylim=(floor - 0.01, min(curve["error"].max(), 0.2) + 0.01))
     k_axis(axes, len(curve))
     percent_ticks(axes.yaxis)
     label_line_ends(axes)

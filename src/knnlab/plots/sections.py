@@ -59,7 +59,8 @@ def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
         "scaling",
         figure,
         f"Unscaled, “{shorten(largest['column'].iloc[0], 60)}” makes up {shares.iloc[0]:.1%} of "
-        "the squared distance; standardised, every column that varies has the same share.",
+        "the squared distance; standardised, every column that varies has the same share."
+        + (f" These are the {_MOST_BARS} widest columns." if len(largest) < len(columns) else ""),
         f"Bars of the {len(largest)} widest columns' shares of the distance, raw and standardised.",
         "columns",
     )

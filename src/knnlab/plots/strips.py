@@ -95,13 +95,13 @@ def draw_strips(axes: Axes, table: pd.DataFrame) -> None:
     axes.spines[:].set_visible(False)
     k_axis(axes, len(per_k))
     axes.set(xlim=(edges[0], edges[-1]), ylim=(rows[-1], 0))
-    scale = axes.figure.colorbar(mesh, ax=axes, label="posterior or strength", aspect=30, pad=0.02)
+    scale = axes.figure.colorbar(mesh, ax=axes, label="Posterior or strength", aspect=30, pad=0.02)
     percent_ticks(scale.ax.yaxis)
 
 
 def k_axis(axes: Axes, largest: int) -> None:
     """Put k along the x axis, on a log scale if there are many, since small k differ the most."""
-    axes.set_xlabel("neighbours, k")
+    axes.set_xlabel("Neighbours, k")
     if largest <= _MOST_EVENLY_SPACED:
         whole_ticks(axes.xaxis)
         return

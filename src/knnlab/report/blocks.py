@@ -1,5 +1,6 @@
 """The pieces that a page is made of. All their text is plain, and is escaped when rendered."""
 
+import json
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -106,10 +107,17 @@ class Chapter:
 
     @property
     def settings_text(self) -> str:
+        """As they could be written in params.yaml."""
         chosen = self.settings.model_dump(mode="json") if self.settings else {}
-        return "; ".join(
-            f"{key}: {value}" for key, value in chosen.items() if value not in (None, [])
+        return ", ".join(
+            f"{key}: {json.dumps(value, ensure_ascii=False)}"
+            for key, value in chosen.items()
+            if value not in (None, [])
         )
+
+
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "< 0.001"
 
 
 def load_figures(store: Store, study: str, *parts: str) -> dict[str, Figure]:

@@ -74,7 +74,7 @@ def bayes_problem(seed: int | np.random.Generator, answer_changes: bool = True) 
     sizes = np.array([len(values) for values in theme.values()])
     while True:
         codes = random.integers(sizes, size=(ROWS + 1, len(sizes)))
-        if not _has_one_empty_bin(codes[:-1], codes[-1, :-1], sizes):
+        if not (empty := _only_empty_bin(codes[:-1], codes[-1, :-1], sizes)):
             continue
         *rows, asked = [
             [values[code] for values, code in zip(theme.values(), row, strict=True)]
@@ -84,25 +84,25 @@ def bayes_problem(seed: int | np.random.Generator, answer_changes: bool = True) 
         query = dict(zip(list(theme)[:-1], asked[:-1], strict=True))
         features, labels = cells.iloc[:, :-1], cells.iloc[:, -1]
         smoothed = work_bayes(features, labels, query, alpha=1)
-        if max(smoothed.posteriors.values()) < _CLEAR_WIN:
-            continue
-        unsmoothed = work_bayes(features, labels, query, alpha=0)
-        if (smoothed.prediction != unsmoothed.prediction) == answer_changes:
-            term, label = next(
-                (factor.term, label)
-                for factor in unsmoothed.factors
-                for label, value in factor.values.items()
-                if value == 0
-            )
+        column, label = cells.columns[empty[1]], theme[str(labels.name)][empty[0]]
+        is_clear = max(smoothed.posteriors.values()) >= _CLEAR_WIN
+        if is_clear and (smoothed.prediction == label) == answer_changes:
+            unsmoothed = work_bayes(features, labels, query, alpha=0)
+            term = f"{column} = {query[column]}"
             return BayesProblem(subject, cells, query, term, label, unsmoothed, smoothed)
 
 
-def _has_one_empty_bin(rows: np.ndarray, query: np.ndarray, sizes: np.ndarray) -> bool:
-    """Also that each class has four rows or more, every value occurs, and no row is the query."""
+def _only_empty_bin(rows: np.ndarray, query: np.ndarray, sizes: np.ndarray) -> list[int] | None:
+    """The class and the column of the query's empty bin, if it meets just one.
+
+    Each class must also have four rows or more, every value must occur, and no row be the query.
+    """
     matches, labels = rows[:, :-1] == query, rows[:, -1]
-    return (
-        4 <= labels.sum() <= ROWS - 4
+    empty = np.argwhere([~matches[labels == label].any(axis=0) for label in (0, 1)])
+    is_fit = (
+        len(empty) == 1
+        and 4 <= labels.sum() <= ROWS - 4
         and not matches.all(axis=1).any()
-        and sum((~matches[labels == label].any(axis=0)).sum() for label in (0, 1)) == 1
         and all(len(set(column)) == size for column, size in zip(rows.T, sizes, strict=True))
     )
+    return empty[0].tolist() if is_fit else None

@@ -19,7 +19,6 @@ from knnlab.neighbors.votes import vote_counts
 TEST_SHARE = 0.3
 TEST_TO_TRAIN = TEST_SHARE / (1 - TEST_SHARE)
 NEIGHBOURS = 5
-NOISE_COLUMNS = (0, 10, 30, 100, 300, 1000)
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def follow_models(
     labels: np.ndarray,
     splits: Sequence[Split],
     seed: int,
-    counts: Sequence[int] = NOISE_COLUMNS,
+    counts: Sequence[int],
     models: Mapping[str, Model] = MODELS,
     source: ColumnSource = normal_noise,
 ) -> pd.DataFrame:
@@ -123,10 +122,3 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """The mean over splits and its standard error. Columns: model, added, accuracy, accuracy_se."""
     by_setting = scores.groupby(["model", "added"], sort=False)["accuracy"]
     return by_setting.agg(accuracy="mean", accuracy_se=standard_error).reset_index()
-
-
-def noise_collapse(
-    X: np.ndarray, labels: np.ndarray, splits: int, seed: int, counts: Sequence[int] = NOISE_COLUMNS
-) -> pd.DataFrame:
-    """k-NN, Naive Bayes, a tree and the majority guess under noise, as `summarise` gives them."""
-    return summarise(follow_models(X, labels, draw_splits(labels, splits, seed), seed, counts))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from knnlab.plots.bayes import draw_working
 from knnlab.plots.curves import draw_curve, whole_ticks
-from knnlab.plots.drawing import Drawing, new_figure, power_of_ten
+from knnlab.plots.drawing import Drawing, new_figure, power_of_ten, superscript
 from knnlab.plots.lecture.pieces import about
 from knnlab.plots.style import BLUE, GREY, VERMILION
 from knnlab.tables.store import Tables
@@ -75,7 +75,7 @@ def _parameter_counts(table: pd.DataFrame) -> Drawing:
         figure,
         "A joint table has a cell for every combination of values; Naive Bayes keeps one small "
         f"table for each feature. For {many.features:,} words that is {many.naive:,} numbers a "
-        f"class in place of 2^{many.features} − 1, about {about(many.joint)}.",
+        f"class in place of 2{superscript(many.features)} − 1, about {about(many.joint)}.",
         "Two panels in which the joint count climbs steeply and the naive count stays nearly flat.",
     )
 

@@ -6,6 +6,8 @@ from knnlab.params import Params
 from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.tables.store import Store
 
+_MOST_NAMED = 2  # of the failed claims, in a finding
+
 
 def chapters(store: Store, params: Params) -> list[Chapter]:
     tables = store.read_tables("lecture", "claims", "fresh_seeds")
@@ -34,7 +36,7 @@ def _summary(claims: pd.DataFrame) -> str:
     text = (
         f"{len(claims) - len(failed)} of the lecture’s {len(claims)} claims hold on its own seeds."
     )
-    for claim in failed.itertuples():
+    for claim in failed.head(_MOST_NAMED).itertuples():
         text += f" “{claim.wording}” does not: stated {claim.stated}, computed {claim.computed}."
     if len(seeded):
         fragile = (2 * seeded["fresh_seeds_held"] < seeded["fresh_seeds"]).sum()

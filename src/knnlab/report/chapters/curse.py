@@ -3,9 +3,18 @@
 import pandas as pd
 
 from knnlab.params import Params
-from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
+from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures, p_value
 from knnlab.tables.names import RESCUE_NAMES
 from knnlab.tables.store import Metrics, Store, Tables
+from knnlab.tables.wording import joined
+
+_RESCUES = (
+    "Selection keeps the columns that pass an F-test. PCA keeps the first five principal "
+    "components. Cosine changes the distance. Spread weights favour columns that vary little "
+    "within a class, and tuned weights those that tell the classes apart, by as much as "
+    "cross-validation prefers."
+)
+_VERDICTS = {"helps": "helped by", "hurts": "hurt by", "no clear effect": "not clearly changed by"}
 
 
 def chapters(store: Store, params: Params) -> list[Chapter]:
@@ -25,6 +34,7 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         figures["hubs"],
         figures["collapse"],
         Heading("Rescues"),
+        Paragraph(_RESCUES),
         figures["rescues"],
         _gains_table(tables["rescue_gains"], tables["collapse"]["added"].max()),
         Heading("Does Naive Bayes suffer too?"),
@@ -49,32 +59,32 @@ def _findings(tables: Tables, metrics: Metrics) -> list[str]:
     def change(case: str, model: str) -> str:
         return f"from {accuracy('clean', model)} to {accuracy(case, model)}"
 
-    most = {name: f"{tables[name]['added'].max():,}" for name in ("collapse", "copies", "words")}
+    most = {name: f"{tables[name]['added'].max():,}" for name in ("collapse", "copies")}
     verdicts = (
-        f"{verdict.capitalize()}: "
-        + ", ".join(f"{RESCUE_NAMES[row.rescue]} ({row.accuracy:.1%})" for row in rows.itertuples())
+        f"{_VERDICTS[str(verdict)]} "
+        + joined(f"{RESCUE_NAMES[row.rescue]} ({row.accuracy:.1%})" for row in rows.itertuples())
         for verdict, rows in tables["rescue_gains"].groupby("verdict", sort=False)
     )
     return [
-        f"{most['collapse']} noise columns take k-NN {change('noisy', 'knn')}, Naive Bayes "
-        f"{change('noisy', 'naive_bayes')} and the tree {change('noisy', 'tree')}. Guessing the "
-        f"majority scores {accuracy('clean', 'majority')}.",
-        f"Rescues of k-NN under that noise. {'. '.join(verdicts)}.",
-        f"{most['copies']} copies of one column take Naive Bayes {change('copied', 'naive_bayes')}."
-        f" On {most['words']} simulated independent words it scores "
-        f"{accuracy('words', 'naive_bayes')}, and k-NN {accuracy('words', 'knn')}.",
+        f"{most['collapse']} noise columns take k-NN {change('noisy', 'knn')}. "
+        f"It is {'; it is '.join(verdicts)}.",
+        f"The same noise takes Naive Bayes {change('noisy', 'naive_bayes')}, and "
+        f"{most['copies']} copies of one column take it to {accuracy('copied', 'naive_bayes')}.",
     ]
 
 
 def _gains_table(gains: pd.DataFrame, added: int) -> Table:
-    rows = gains.assign(
-        rescue=gains["rescue"].map(RESCUE_NAMES),
-        gain=100 * gains["gain"],
-        gain_se=100 * gains["gain_se"],
-    ).rename(columns={"gain": "gain (points)", "gain_se": "standard error", "p_value": "p"})
+    shown = {
+        "Rescue": gains["rescue"].map(RESCUE_NAMES),
+        "Accuracy": gains["accuracy"],
+        "Gain in points": 100 * gains["gain"],
+        "Standard error": 100 * gains["gain_se"],
+        "p": gains["p_value"],
+        "Verdict": gains["verdict"],
+    }
     return Table(
         f"Each rescue against plain k-NN with {added:,} noise columns "
         "(corrected resampled t-test, with Holm's adjustment)",
-        rows,
-        {"accuracy": ".1%", "gain (points)": "+.1f", "standard error": ".1f", "p": ".2g"},
+        pd.DataFrame(shown),
+        {"Accuracy": ".1%", "Gain in points": "+.1f", "Standard error": ".1f", "p": p_value},
     )

@@ -29,12 +29,11 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         blocks += [Heading(f"{part}. {heading}"), Paragraph(answers.loc[part, "question"])]
         blocks += [*working(tables, part), Paragraph(conclusion(tables, part))]
     blocks += load_figures(store, "exercise").values()
-    a, b, _, d, e = answers["answer"]
-    change = "leaves that at" if d == e else "turns that into"
+    before, after = answers.loc[["d", "e"], "answer"]
+    change = "leaves that at" if before == after else "turns that into"
     findings = [
-        f"The exercise's query is “{a}” by its nearest neighbour, “{b}” by its nearest three, "
-        f"and “{d}” by the nearest prototype.",
-        f"Normalising and weighting the columns {change} “{e}”. {answers.loc['e', 'reason']}",
+        f"By the nearest prototype, the exercise's query is “{before}”. Normalising and weighting "
+        f"the columns {change} “{after}”."
     ]
     rules = ["solve_exercise", "draw_exercise"]
     return [Chapter("Prototypes and column weights", blocks, findings, rules, params.exercise)]

@@ -8,7 +8,7 @@ from knnlab.tables.store import Metrics, Store, Tables
 
 _OUTLINE = {
     "The rule, k and scaling": ["rule", "varying_k"],
-    "The curse of dimensionality": ["space", "distances"],
+    "Space in many dimensions": ["space", "distances"],
     "Judging a classifier": ["circles", "imbalance"],
     "Choosing k on real data": ["iris", "digits"],
     "Naive Bayes": ["bayes"],
@@ -29,13 +29,11 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
 
 
 def _findings(metrics: Metrics) -> list[str]:
-    iris, digits, k5 = metrics["iris"], metrics["digits"]["test_33"], metrics["circles"]["k5"]
+    iris, digits = metrics["iris"], metrics["digits"]["test_33"]
     ratio = metrics["distance_ratio"]["euclidean"]
     return [
         f"k-NN gets {iris['best_accuracy']:.1%} of test irises right at k = {iris['best_k']}, and "
         f"{digits['best_accuracy']:.1%} of handwritten digits at k = {digits['best_k']}.",
-        f"One score hides the kind of mistake: on the two circles, 5-NN has {k5['accuracy']:.0%} "
-        f"accuracy, with {k5['precision']:.0%} precision and {k5['recall']:.0%} recall.",
         f"Among random points, the farthest pair is {ratio['d2']:,.0f} times as far apart as the "
         f"nearest in 2 dimensions, and {ratio['d1000']:.2f} times in 1,000.",
     ]

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from knnlab.params import Params
-from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
+from knnlab.report.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures, p_value
 from knnlab.tables.store import Metrics, Store
+from knnlab.tables.wording import joined
 
 _EVIDENCE = ("posterior", "strength")
 _IDEA = (
@@ -32,8 +33,10 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         *figures.values(),
         Heading("Does it beat one k?"),
         Paragraph(_PROTOCOL.format(splits=params.multiscale.splits)),
+        Paragraph(" ".join(_against_leave_one_out(results, method) for method in _EVIDENCE)),
         benchmark,
         _verdicts(results),
+        Paragraph(_on_ripley(metrics)),
         single_k,
         _errors(metrics),
     ]
@@ -41,43 +44,41 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         Chapter(
             "Many k at once",
             blocks,
-            [_against_leave_one_out(results), _against_any_k(metrics), _on_ripley(metrics)],
+            [_against_leave_one_out(results, "posterior"), _against_any_k(metrics)],
             rules=["evaluate_multiscale", "draw_multiscale"],
             settings=params.multiscale,
         )
     ]
 
 
-def _against_leave_one_out(results: pd.DataFrame) -> str:
-    sentences = []
-    for method in _EVIDENCE:
-        of_method = results[results["method"] == method].set_index("dataset")
-        difference, verdict = of_method["difference"], of_method["verdict"]
-        sentences.append(
-            f"Averaged {method}s are ahead of the leave-one-out k on {(difference < 0).sum()} of "
-            f"{len(verdict)} sets{_naming(' and behind', difference > 0)}"
-            + (
-                _naming(", with a clear win", verdict == "wins")
-                + _naming(", with a clear loss", verdict == "loses")
-                or ", always within noise"
-            )
-        )
-    return ". ".join(sentences) + "."
+def _against_leave_one_out(results: pd.DataFrame, method: str) -> str:
+    sets = results[results["method"] == method].set_index("dataset")
+    text = (
+        f"Averaging the {method} over many k has a lower error than the k that leave-one-out "
+        f"chooses on {(sets['difference'] < 0).sum()} of {len(sets)} datasets"
+    )
+    if behind := joined(sets.index[sets["difference"] > 0]):
+        text += f", and a higher one on {behind}"
+    clear = [
+        f"{verdict} on {names}"
+        for verdict in ("wins", "loses")
+        if (names := joined(sets.index[sets["verdict"] == verdict]))
+    ]
+    return (
+        f"{text}. It clearly {joined(clear)}." if clear else f"{text}. Every gap is within noise."
+    )
 
 
 def _against_any_k(metrics: Metrics) -> str:
     errors = _mean_errors(metrics)
-    holds = {method: errors[method] < errors["best_single_k"] for method in _EVIDENCE}
-    cases = [
-        f"{held.sum()} of {len(held)} sets for {method}s"
-        + (f" ({', '.join(held.index[held])})" if held.any() else "")
-        for method, held in holds.items()
-    ]
-    return f"The claim that the average beats every single k holds on {' and '.join(cases)}."
-
-
-def _naming(words: str, is_named: pd.Series) -> str:
-    return f"{words} on {', '.join(is_named.index[is_named])}" if is_named.any() else ""
+    posterior, strength = (
+        joined(errors.index[errors[method] < errors["best_single_k"]]) or "no dataset"
+        for method in _EVIDENCE
+    )
+    return (
+        "The published claim is that the average beats every single k. By mean error, that holds "
+        f"on {posterior} for the posterior, and on {strength} for the strength."
+    )
 
 
 def _on_ripley(metrics: Metrics) -> str:
@@ -92,24 +93,26 @@ def _on_ripley(metrics: Metrics) -> str:
 
 def _verdicts(results: pd.DataFrame) -> Table:
     blends = results.dropna(subset="verdict")
-    rows = blends[["dataset", "method"]].assign(
-        points=100 * blends["difference"],
-        **{"won–lost": blends["splits_won"].astype(str) + "–" + blends["splits_lost"].astype(str)},
-        p=blends["p"],
-        verdict=blends["verdict"],
-    )
+    shown = {
+        "Dataset": blends["dataset"],
+        "Blend": blends["method"],
+        "Points": 100 * blends["difference"],
+        "Won–lost": blends["splits_won"].astype(str) + "–" + blends["splits_lost"].astype(str),
+        "p": blends["p"],
+        "Verdict": blends["verdict"],
+    }
     return Table(
         "Each blend's error minus the leave-one-out k's, and the splits that it won and lost",
-        rows,
-        {"points": "+.2f", "p": lambda p: f"{p:.3f}" if p >= 0.001 else "< 0.001"},
+        pd.DataFrame(shown),
+        {"Points": "+.2f", "p": p_value},
     )
 
 
 def _errors(metrics: Metrics) -> Table:
     titles = {"leave_one_out_k": "leave-one-out k", "best_single_k": "best k in hindsight"}
-    errors = _mean_errors(metrics).rename(columns=titles)
+    errors = _mean_errors(metrics).rename(columns=titles).rename(columns=str.capitalize)
     return Table(
-        "Mean test error", errors.reset_index(names="dataset"), dict.fromkeys(errors, ".2%")
+        "Mean test error", errors.reset_index(names="Dataset"), dict.fromkeys(errors, ".2%")
     )
 
 

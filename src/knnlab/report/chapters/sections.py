@@ -2,9 +2,9 @@
 
 from knnlab.params import Params
 from knnlab.params.sections import SectionSettings
-from knnlab.report.blocks import Chapter, Paragraph, load_figures
+from knnlab.report.blocks import Chapter, Heading, Paragraph, load_figures
 from knnlab.report.section_tables import models_table, noise_table
-from knnlab.report.talking_points import TalkingPoints
+from knnlab.report.talking_points import TalkingPoints, choice_name
 from knnlab.tables.store import Store
 
 
@@ -21,22 +21,30 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
         f"The task is to tell {metrics['positive']} from {metrics['negative']}.",
         say.split(),
         *metrics["notes"],
-        f"The answer key, with the usual mistakes, is reports/keys/{name}.html.",
+        f"The answer key is reports/keys/{name}.html, and the worksheets are in "
+        f"reports/worksheets/{name}/.",
     ]
     return Chapter(
         f"Section {name}",
         [
             Paragraph(" ".join(about)),
+            Heading("Scaling, and the choice of k"),
+            Paragraph(say.scaling()),
             figures["scaling"],
+            Paragraph(
+                f"{say.choice()} {say.runner_up(tables['choice_of_k'])} {say.inside_folds()}"
+            ),
             figures["choice_of_k"],
-            Paragraph(f"{say.runner_up(tables['choice_of_k'])} {say.inside_folds()}"),
+            Heading("Three classifiers"),
             figures["confusion"],
             models_table(tables["models"]),
+            Heading("Naive Bayes by hand, on a small table of its own"),
             figures["by_hand"],
+            Heading("Noise columns"),
             figures["noise"],
             noise_table(tables["noise_on_the_split"], metrics),
         ],
-        findings=[say.scaling(), say.choice(), say.winners()],
-        rules=["slice_section", "evaluate_section", "draw_section"],
+        findings=[f"Cross-validation chooses {choice_name(metrics)}. {say.winners()}"],
+        rules=["slice_section", "evaluate_section", "draw_section", "write_worksheets"],
         settings=section,
     )
