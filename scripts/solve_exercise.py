@@ -1,4 +1,4 @@
-from knnlab.studies.exercise_tables import exercise_study
+from knnlab.studies.exercise.tables import exercise_study
 from knnlab.tracking.step import Step
 
 

@@ -1,5 +1,5 @@
 from knnlab.kit.worksheets import render_problems, render_solutions
-from knnlab.studies.worksheets import make_worksheets
+from knnlab.studies.worksheets.sheets import make_worksheets
 from knnlab.tracking.step import Step
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from knnlab.kit.worksheets import render_problems, render_solutions
 from knnlab.studies import worksheets
-from knnlab.studies.exercise_tables import solution_tables
-from knnlab.studies.worksheets import make_worksheets
+from knnlab.studies.exercise.tables import solution_tables
+from knnlab.studies.worksheets.sheets import make_worksheets
 
 
 @pytest.fixture(scope="module")

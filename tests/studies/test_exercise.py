@@ -12,8 +12,8 @@ from knnlab.params.loading import parse_params
 from knnlab.plots.exercise import exercise_drawings
 from knnlab.report.chapters.exercise import chapters
 from knnlab.report.page import render_page
-from knnlab.studies.exercise import solve_exercise
-from knnlab.studies.exercise_tables import exercise_study
+from knnlab.studies.exercise.solving import solve_exercise
+from knnlab.studies.exercise.tables import exercise_study
 from knnlab.tables.store import Store
 
 AWKWARD = ExerciseSettings(

@@ -113,6 +113,6 @@ def _summary(name: str, array: np.ndarray) -> list[float]:
     return array.ravel().tolist()
 
 
-def _is_close(given: list[float], values: list[float], question: dict) -> bool:
+def _is_close(given: list[float], values: list[float] | np.ndarray, question: dict) -> bool:
     # The pipeline's tables keep ten digits.
     return np.allclose(given, values, rtol=1e-9, atol=question["tolerance"])

@@ -8,11 +8,11 @@ from knnlab.classifiers.bayes_working import BayesWorking, side_by_side
 from knnlab.report.blocks import Beside, Block, Chapter, Heading, Paragraph, Table
 from knnlab.report.exercise_solution import DISTANCE_RULE, conclusion, working
 from knnlab.report.page import render_page
-from knnlab.studies.bayes_problems import BayesProblem
-from knnlab.studies.exercise_tables import solution_tables
-from knnlab.studies.exercise_words import QUESTIONS
-from knnlab.studies.prototype_problems import PrototypeProblem
-from knnlab.studies.worksheets import Worksheet
+from knnlab.studies.exercise.tables import solution_tables
+from knnlab.studies.exercise.words import QUESTIONS
+from knnlab.studies.worksheets.bayes import BayesProblem
+from knnlab.studies.worksheets.prototypes import PrototypeProblem
+from knnlab.studies.worksheets.sheets import Worksheet
 from knnlab.tables.store import Tables
 from knnlab.tables.wording import joined
 

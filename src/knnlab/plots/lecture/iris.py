@@ -20,13 +20,25 @@ from knnlab.tables.store import Tables
 def draw(tables: Tables) -> Iterator[Drawing]:
     knn, tree = tables["iris_accuracy"], tables["iris_tree_accuracy"]
     best_k, best_size = f"k = {best_row(knn).k}", f"{best_row(tree).leaves} leaves"
-    yield _accuracy("iris_accuracy", knn, f"On iris, k-NN peaks at {best_k}", K_AXIS)
+    yield _accuracy(
+        "iris_accuracy",
+        knn,
+        f"On iris, k-NN peaks at {best_k}",
+        K_AXIS,
+        "The shaded stripe is the winner's bar: a bar that reaches it may be behind by luck alone.",
+    )
     yield _regions("iris_regions", tables, f"With {best_k}, the borders bend with the data")
-    yield _accuracy("iris_tree_accuracy", tree, f"On iris, a tree peaks at {best_size}", "Leaves")
+    yield _accuracy(
+        "iris_tree_accuracy",
+        tree,
+        f"On iris, a tree peaks at {best_size}",
+        "Leaves",
+        "More leaves fit the training rows ever better; only the test rows show whether they help.",
+    )
     yield _regions("iris_tree_regions", tables, f"A tree of {best_size} cuts the plane into boxes")
 
 
-def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str) -> Drawing:
+def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str, lesson: str) -> Drawing:
     best, rivals = best_row(table), table["overlaps_best"].sum() - 1
     others = {0: "no other error bar overlaps", 1: "1 other error bar overlaps"}
     overlap = others.get(rivals, f"{rivals} other error bars overlap")
@@ -48,8 +60,7 @@ def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str) -> Drawin
         name,
         figure,
         f"Each point is the mean of {best.splits} random splits of its own, and each bar is one "
-        "standard error. The shaded stripe is the winner's bar: a bar that reaches it may be "
-        "behind by luck alone.",
+        f"standard error. {lesson}",
         f"Training and test accuracy, and the test accuracy again with error bars. {peak}.",
     )
 

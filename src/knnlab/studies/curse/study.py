@@ -34,7 +34,7 @@ def study_curse(table: LabelledTable, settings: CurseSettings) -> tuple[Tables, 
         **_neighbourhoods(X, labels, counts, seed),
         "collapse": summary[summary["model"].isin(noise.MODELS)],
         "rescues": summary[summary["model"].isin(["knn", *RESCUES, "majority"])],
-        "rescue_gains": _gains(scores[scores["added"] == counts[-1]]),
+        "rescue_gains": _gains(scores[scores["added"] == counts[-1]], len(splits[0][1])),
         "copies": noise.summarise(copied),
         "words": word_scores(settings.splits, seed),
     }
@@ -87,11 +87,11 @@ def _neighbourhoods(X: np.ndarray, labels: np.ndarray, counts: list[int], seed: 
     return {"contrast": pd.DataFrame(measures, columns=columns), "hubs": pd.concat(histograms)}
 
 
-def _gains(scores: pd.DataFrame) -> pd.DataFrame:
+def _gains(scores: pd.DataFrame, test_rows: int) -> pd.DataFrame:
     """Each rescue against plain k-NN on the same splits, best first."""
     by_split = scores.pivot(index="split", columns="model", values="accuracy")
     gains = by_split[list(RESCUES)].sub(by_split["knn"], axis="index")
-    p_values = holm(corrected_t_test(gains, noise.TEST_TO_TRAIN))
+    p_values = holm(corrected_t_test(gains, noise.TEST_TO_TRAIN, step=1 / test_rows))
     verdicts = np.where(gains.mean() > 0, "helps", "hurts")
     table = pd.DataFrame(
         {

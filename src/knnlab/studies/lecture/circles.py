@@ -5,10 +5,10 @@ import pandas as pd
 from sklearn.datasets import make_circles
 
 from knnlab.neighbors.search import nearest
-from knnlab.studies.lecture.outcomes import outcome
 from knnlab.studies.lecture.splits import draw_splits, knn_test_and_training
 from knnlab.studies.lecture.trees import predict_by_tree
 from knnlab.studies.lecture.voting import point_table, predict, region_table
+from knnlab.studies.outcomes import outcome
 from knnlab.tables.planes import Plane
 from knnlab.tables.store import Metrics, Tables
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from knnlab.studies.lecture.outcomes import outcome
 from knnlab.studies.lecture.voting import all_neighbours_give_majority, predict
+from knnlab.studies.outcomes import outcome
 from knnlab.tables.store import Metrics, Tables
 
 _CLASS_SIZES = (180, 20)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pandas as pd
 
-from knnlab.studies.bayes_problems import bayes_problem
+from knnlab.studies.worksheets.bayes import bayes_problem
 from knnlab.tables.store import Metrics, Tables
 
 

@@ -1,12 +1,11 @@
 """The activity done rightly, and done again with each of the usual mistakes."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from knnlab.evaluation.scores import accuracy, precision, recall
+from knnlab.studies.outcomes import outcome_of_counts
 from knnlab.studies.sections.split import Problem
 from knnlab.studies.sections.steps import Attempt, attempt, standardise
 from knnlab.tables.store import Metrics
@@ -37,7 +36,7 @@ def answers_of(work: Attempt) -> Metrics:
         "best_k": work.choice.k,
         "best_metric": work.metric,
         "cv_accuracy": work.choice.accuracy,
-        "models": {name: _scores(counts) for name, counts in work.confusion.items()},
+        "models": {name: outcome_of_counts(counts) for name, counts in work.confusion.items()},
     }
 
 
@@ -55,13 +54,3 @@ def checksums_of(work: Attempt) -> dict[str, float]:
 def attempts_table(answers: dict[str, Metrics]) -> pd.DataFrame:
     """A row for each attempt, and a column for each answer, named as in `models.knn.tp`."""
     return pd.json_normalize([{"attempt": name} | given for name, given in answers.items()])
-
-
-def _scores(counts: np.ndarray) -> dict[str, Any]:
-    (tn, fp), (fn, tp) = counts.tolist()
-    return {
-        **{"tp": tp, "fp": fp, "fn": fn, "tn": tn},
-        "accuracy": float(accuracy(counts)),
-        "precision": float(precision(counts)[1]),
-        "recall": float(recall(counts)[1]),
-    }

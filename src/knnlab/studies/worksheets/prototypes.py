@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knnlab.params.exercise import ExerciseSettings
-from knnlab.studies.exercise import Solution, solve_exercise
+from knnlab.studies.exercise.solving import Solution, solve_exercise
 
 _CLEAR_WIN = 1.05  # a ratio of squared distances that rounding by hand cannot overturn
 # Each number takes six evenly spaced levels, so normalised values are fifths. A class's three

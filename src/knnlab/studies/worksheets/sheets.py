@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from knnlab.studies.bayes_problems import BayesProblem, bayes_problem
-from knnlab.studies.prototype_problems import PrototypeProblem, prototype_problem
+from knnlab.studies.worksheets.bayes import BayesProblem, bayes_problem
+from knnlab.studies.worksheets.prototypes import PrototypeProblem, prototype_problem
 
 Problem = TypeVar("Problem")
 

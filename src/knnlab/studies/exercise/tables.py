@@ -7,8 +7,8 @@ import pandas as pd
 
 from knnlab.classifiers.queries import show_cell
 from knnlab.params.exercise import ROW_NAME, ExerciseSettings
-from knnlab.studies.exercise import Distances, Solution, solve_exercise
-from knnlab.studies.exercise_words import QUESTIONS, answers, as_decimal, as_fraction, show_row
+from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
+from knnlab.studies.exercise.words import QUESTIONS, answers, as_decimal, as_fraction, show_row
 from knnlab.tables.store import Metrics, Tables
 
 

@@ -1,0 +1,1 @@
+"""The prototype exercise, worked step by step."""
