@@ -5,31 +5,32 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
 
-def corrected_standard_error(scores: ArrayLike, test_to_train: float) -> np.ndarray:
+def corrected_standard_error(
+    scores: ArrayLike, test_to_train: float, step: float = 0
+) -> np.ndarray:
     """The standard error of the mean over splits of one table: (splits, ...) -> (...).
 
     Splits of one table share rows, so the usual std / sqrt(splits) is far too small. Nadeau and
     Bengio's correction adds `test_to_train`, a split's test rows divided by its training rows.
+    `step` is what one test row adds to a score. Scores in such steps can agree by luck, so their
+    standard deviation is taken to be at least half of one.
 
     >>> round(float(corrected_standard_error([0.8, 0.9, 1.0], test_to_train=0.5)), 4)
     0.0913
     """
     scores = np.asarray(scores, dtype=float)
-    return np.sqrt((1 / len(scores) + test_to_train) * scores.var(axis=0, ddof=1))
+    variance = np.maximum(scores.var(axis=0, ddof=1), (step / 2) ** 2)
+    return np.sqrt((1 / len(scores) + test_to_train) * variance)
 
 
 def corrected_t_test(differences: ArrayLike, test_to_train: float, step: float = 0) -> np.ndarray:
     """The two-sided p-value that paired differences (splits, ...) have mean 0; shape (...).
 
-    `step` is what one test row adds to a score. Differences in such steps can agree by luck, so
-    their standard deviation is taken to be at least half of one.
-
     >>> round(float(corrected_t_test([0.02, 0.03, 0.01, 0.04], test_to_train=0.25)), 3)
     0.071
     """
     differences = np.asarray(differences, dtype=float)
-    error = corrected_standard_error(differences, test_to_train)
-    error = np.maximum(error, step / 2 * np.sqrt(1 / len(differences) + test_to_train))
+    error = corrected_standard_error(differences, test_to_train, step)
     return t_test(differences.mean(axis=0), error, len(differences) - 1)
 
 
