@@ -67,7 +67,7 @@ def _about_metrics(difference: Difference) -> list[str]:
     if not difference.metrics:
         return [f"No metric changed ({difference.unchanged_metrics} compared)."]
     changes = list(filter(_is_headline, difference.metrics)) or difference.metrics
-    counts = Counter(change.verdict for change in changes)
+    counts: Counter[str] = Counter(change.verdict for change in changes)
     words = _VERDICTS | {"changed": "with no measure of noise"}
     parts = [f"{counts[key]} {word}" for key, word in words.items() if counts[key] or key == "real"]
     lines = [f"{_count(len(changes), 'metric')} changed: {', '.join(parts)}."]

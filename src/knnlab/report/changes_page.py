@@ -49,5 +49,5 @@ def _note(version: Version, figure: str) -> FigureNote:
         if PurePosixPath(index).match(f"{path.parent}/_*.json")
         for note in json.loads(version.read(index) or "[]")
     ]
-    note = next((note for note in notes if note["name"] == path.stem), {})
+    note: dict[str, str] = next((note for note in notes if note["name"] == path.stem), {})
     return FigureNote(path.stem, "", note.get("caption", ""), note.get("alt", figure), "")

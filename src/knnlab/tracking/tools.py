@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from knnlab.errors import InputError
+from knnlab.errors import InputError, suggest
 from knnlab.tracking.stamps import TIDY, done
 
 DVC_CONFIG = b"[core]\n    analytics = false\n    check_update = false\n"
@@ -43,6 +43,19 @@ def git_answer(root: Path, *arguments: str | Path) -> str | None:
 
 def git_paths(root: Path, command: str, *arguments: str | Path) -> set[str]:
     return set(git(root, command, "-z", *arguments).split("\0")) - {""}
+
+
+def commit_of(root: Path, name: str) -> str:
+    """The commit of a snapshot, of any other git revision, or of a DVC experiment."""
+    experiments = git(root, "for-each-ref", "--format=%(refname)", "refs/exps").split()
+    spellings = [f"refs/tags/{name}", name, *(ref for ref in experiments if Path(ref).name == name)]
+    for spelling in spellings:
+        query = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{spelling}^{{commit}}")
+        if commit := git_answer(root, *query):
+            return commit
+    tags = git(root, "tag", "--list").split()
+    cure = suggest(name, tags) if tags else "save one with `knnlab snapshot NAME`"
+    raise InputError(f"no version {name!r}; {cure}")
 
 
 def author(root: Path) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from knnlab.errors import InputError, suggest
+from knnlab.errors import InputError
 from knnlab.tracking import tools
 from knnlab.tracking.leftovers import METRICS
 from knnlab.tracking.receipts import (
@@ -118,7 +118,7 @@ class SavedVersion(Version):
         from dvc.exceptions import DvcException
 
         self.label = name
-        self.commit = _resolve(root, name)
+        self.commit = tools.commit_of(root, name)
         self._root = root
         self._files = DVCFileSystem(root, rev=self.commit, config={"core": {"remote": ""}})
         try:
@@ -188,16 +188,3 @@ def places_in_cache(outputs: Iterable[Any], root: str | Path) -> dict[str, Path]
                 for key, _, checksum in output.get_obj():
                     places["/".join([path, *key])] = Path(output.cache.oid_to_path(checksum.value))
     return places
-
-
-def _resolve(root: Path, name: str) -> str:
-    """The commit of a snapshot, of any other git revision, or of a DVC experiment."""
-    experiments = tools.git(root, "for-each-ref", "--format=%(refname)", "refs/exps").split()
-    spellings = [f"refs/tags/{name}", name, *(ref for ref in experiments if Path(ref).name == name)]
-    for spelling in spellings:
-        query = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{spelling}^{{commit}}")
-        if commit := tools.git_answer(root, *query):
-            return commit
-    tags = tools.git(root, "tag", "--list").split()
-    cure = suggest(name, tags) if tags else "save one with `knnlab snapshot NAME`"
-    raise InputError(f"no version {name!r}; {cure}")
