@@ -8,7 +8,6 @@ from statistics import mean, multimode
 import pytest
 
 from knnlab.kit.worksheets import render_problems, render_solutions
-from knnlab.studies import worksheets
 from knnlab.studies.exercise.tables import solution_tables
 from knnlab.studies.worksheets.sheets import make_worksheets
 
@@ -90,7 +89,7 @@ def test_sheets_follow_from_the_seed_and_the_name(sheets):
 
 def test_a_repeated_draw_is_passed_over(sheets, monkeypatch):
     draws = iter([sheets[0].bayes, sheets[0].bayes, sheets[1].bayes])
-    monkeypatch.setattr(worksheets, "bayes_problem", lambda *_: next(draws))
+    monkeypatch.setattr("knnlab.studies.worksheets.sheets.bayes_problem", lambda *_: next(draws))
     assert make_worksheets(0, "A1", 2)[1].bayes is sheets[1].bayes
 
 

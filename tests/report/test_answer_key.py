@@ -63,7 +63,7 @@ def test_a_users_text_stays_text(keys):
     [
         ((0.9, 0.8, 0.7), (0.9, 0.8, 0.7), "k-NN has the best accuracy (90.0%), and also"),
         ((0.9, 0.9, 0.7), (0.7, 0.8, 0.7), "share the best accuracy (90.0%), and Naive Bayes has"),
-        ((0.9, 0.9, 0.9), (0.5, 0.5, 0.5), "all three share the best accuracy"),
+        ((0.9, 0.9, 0.9), (0.5, 0.5, 0.5), "All three share the best accuracy"),
     ],
 )
 def test_talking_points_follow_the_results(accuracies, recalls, words):

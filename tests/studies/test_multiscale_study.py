@@ -58,7 +58,8 @@ def test_verdicts_name_wins_and_losses_and_allow_for_shared_rows():
     noise = np.random.default_rng(0).normal(0, 0.01, (30, 4))
     errors = pd.DataFrame(noise + np.array([0.2, 0.15, 0.25, 0.215]), columns=[BASELINE, *"abc"])
     trials = [
-        Trial(row, np.zeros(1), 1) for row in errors.assign(d=errors[BASELINE]).to_dict("records")
+        Trial(row, np.zeros(1), 1, 1000)
+        for row in errors.assign(d=errors[BASELINE]).to_dict("records")
     ]
     shared, fresh = (judge(trials, overlap).set_index("method")[1:] for overlap in (0.5, 0))
     assert shared["verdict"].tolist() == ["wins", "loses", "behind, within noise", "level"]
@@ -82,6 +83,11 @@ def test_the_worked_cases_are_what_they_are_called(seed):
     assert strength["clear"] > 0.95 and strength["borderline"] < 0.65
     peaks = tables["strips_changing"].query("weight > 0").groupby("class")["strength"].max()
     assert peaks.min() > 0.8
+
+
+def test_two_splits_that_agree_by_luck_are_no_win():
+    trial = Trial({BASELINE: 0.04, "posterior": 0.02}, np.zeros(1), 1, test_rows=50)
+    assert judge([trial, trial])["verdict"][1] == "ahead, within noise"
 
 
 def test_other_settings_give_figures_and_a_chapter(tmp_path):

@@ -14,7 +14,11 @@ _RESCUES = (
     "within a class, and tuned weights those that tell the classes apart, by as much as "
     "cross-validation prefers."
 )
-_VERDICTS = {"helps": "helped by", "hurts": "hurt by", "no clear effect": "not clearly changed by"}
+_VERDICTS = {
+    "helps": "It is helped by",
+    "hurts": "It is hurt by",
+    "no clear effect": "These splits leave open the effect of",
+}
 
 
 def chapters(store: Store, params: Params) -> list[Chapter]:
@@ -67,9 +71,9 @@ def _findings(tables: Tables, metrics: Metrics) -> list[str]:
     )
     return [
         f"{most['collapse']} noise columns take k-NN {change('noisy', 'knn')}. "
-        f"It is {'; it is '.join(verdicts)}.",
+        f"{'. '.join(verdicts)}.",
         f"The same noise takes Naive Bayes {change('noisy', 'naive_bayes')}, and "
-        f"{most['copies']} copies of one column take it to {accuracy('copied', 'naive_bayes')}.",
+        f"{most['copies']} copies of one column take it {change('copied', 'naive_bayes')}.",
     ]
 
 

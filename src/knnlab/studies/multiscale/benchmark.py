@@ -27,6 +27,7 @@ class Trial:
     by_method: dict[str, float]
     by_k: np.ndarray
     chosen_k: int
+    test_rows: int
 
 
 def stratified_splits(labels: np.ndarray, count: int, seed: int) -> list[Split]:
@@ -60,7 +61,7 @@ def run_trials(
             name: (blend.predict(neighbors) != labels[test]).mean()
             for name, blend in blends.items()
         }
-        yield Trial(by_method, by_k, posterior.best_k)
+        yield Trial(by_method, by_k, posterior.best_k, len(test))
 
 
 def judge(trials: Iterable[Trial], test_to_train: float = TEST_TO_TRAIN) -> pd.DataFrame:
@@ -70,15 +71,17 @@ def judge(trials: Iterable[Trial], test_to_train: float = TEST_TO_TRAIN) -> pd.D
     `margin` is half the difference's 95% interval. It and `p` have Bonferroni's adjustment for
     the number of blends, so an interval excludes 0 just when the verdict is a win or a loss.
     """
+    trials = list(trials)
     errors = pd.DataFrame([trial.by_method for trial in trials])
+    step = 1 / trials[0].test_rows
     excess = errors.drop(columns=BASELINE).sub(errors[BASELINE], axis="index")
     blends = len(excess.columns)
     quantile = stdtrit(len(errors) - 1, 1 - _LEVEL / blends / 2)
     against = pd.DataFrame(
         {
             "difference": excess.mean().round(12) + 0.0,
-            "margin": quantile * corrected_standard_error(excess, test_to_train),
-            "p": np.minimum(blends * corrected_t_test(excess, test_to_train), 1),
+            "margin": quantile * corrected_standard_error(excess, test_to_train, step),
+            "p": np.minimum(blends * corrected_t_test(excess, test_to_train, step), 1),
             "splits_won": (excess < 0).sum().astype("Int64"),
             "splits_lost": (excess > 0).sum().astype("Int64"),
         }
