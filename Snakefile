@@ -14,13 +14,13 @@ include: "workflow/rules/kit.smk"
 
 
 rule tidy:
+    """Remove the results that nothing needs any more."""
     input:
         done("report"),
         # The kit is built on request, but once it exists it never falls behind the results.
         rules.kit.input if KIT.is_dir() else [],
     output:
         touch(done(TIDY)),
-    """Remove the results that nothing needs any more."""
     localrule: True
     params:
         keep=wiring.leading_to([done("report"), *rules.kit.input]),
@@ -38,7 +38,7 @@ rule all:
 
 
 onsuccess:
-    or_refuse(finish, settings, wiring)
+    or_refuse(finish, settings, wiring, rules.tidy.params.keep)
 
 
 # A cluster's jobs read this file too, and must leave the stamps alone.

@@ -181,8 +181,9 @@ def test_an_input_added_to_a_rule_is_built_and_one_taken_away_is_removed(toy):
     toy.write(RULES, wired + '\nrule extra:\n    output: done("extra")\n    shell: STEP\n')
     assert toy.build() == {"extra", "report"}
     toy.write(RULES, wiring)
+    assert toy.build() == {"report"}
     (toy.root / "scripts/extra.py").unlink()
-    assert toy.mend() == {"report"}
+    assert toy.results() == toy.clean_results()
 
 
 def test_the_kit_is_kept_fresh_only_once_it_exists(toy):

@@ -50,10 +50,10 @@ def begin(params: Params, wiring: Wiring, goals: Sequence[str], keep: Sequence[s
         print(f"stale: {cause}", file=sys.stderr)
 
 
-def finish(params: Params, wiring: Wiring) -> None:
+def finish(params: Params, wiring: Wiring, keep: Sequence[str]) -> None:
     """Refuse to report success if something was edited while the jobs ran."""
     audit = Audit(params, wiring.upstream_of)
-    causes = [audit.why_stale(job) for job in stamped_jobs() if job != TIDY]
+    causes = [audit.why_stale(job) for job in stamped_jobs() if job in keep]
     if load_params().model_dump_json() != params.model_dump_json():
         causes.insert(0, "params.yaml changed")
     for cause in filter(None, causes):
