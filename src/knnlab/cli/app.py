@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from knnlab.cli import add, compare, versions
+from knnlab.cli import tables, versions
 from knnlab.errors import InputError
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (compare, add, versions):
+for commands in (tables, versions):
     app.add_typer(commands.app)
 
 

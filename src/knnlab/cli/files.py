@@ -1,4 +1,4 @@
-"""The files that `compare` and `explain` read and write."""
+"""The files that `compare`, `explain` and `add` read and write."""
 
 from pathlib import Path
 

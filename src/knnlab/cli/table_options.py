@@ -1,38 +1,64 @@
 """The options that say how to read a table, shared by every command that takes one."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from knnlab.errors import InputError
+
 if TYPE_CHECKING:
     from knnlab.params.tables import TableSettings
+
+Columns = list[str] | None
 
 
 def _option(help: str, metavar: str = "COL") -> Any:
     return typer.Option(help=help, metavar=metavar, rich_help_panel="Reading the table")
 
 
-File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel, Parquet or ARFF table.")
-]
-Target = Annotated[str, _option("The column that holds each row's class.")]
-Positive = Annotated[str | None, _option("Which of two classes is the positive one.", "LABEL")]
-Ignore = Annotated[list[str] | None, _option("A column to leave out. Repeatable.")]
-Keep = Annotated[list[str] | None, _option("A column to use even if it looks unfit. Repeatable.")]
-Categorical = Annotated[list[str] | None, _option("A column of codes, not amounts. Repeatable.")]
-Group = Annotated[str | None, _option("Rows that share a value here are never split apart.")]
-Split = Annotated[str | None, _option("The column that marks rows as train or test.")]
-Sheet = Annotated[str | None, _option("Which sheet of a workbook to read.", "NAME")]
-Decimal = Annotated[str | None, _option("'.' or ',', where 1,234 could be read both ways.", "MARK")]
-Encoding = Annotated[str | None, _option("A text file's code page, such as cp1251.", "NAME")]
+def _table_options(
+    *,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel, Parquet or ARFF table.")
+    ],
+    target: Annotated[str, _option("The column that holds each row's class.")],
+    positive: Annotated[str | None, _option("The positive one of two classes.", "LABEL")] = None,
+    ignore: Annotated[Columns, _option("A column to leave out. Repeatable.")] = None,
+    keep: Annotated[Columns, _option("A column to use even if it looks unfit. Repeatable.")] = None,
+    categorical: Annotated[Columns, _option("A column of codes, not amounts. Repeatable.")] = None,
+    group: Annotated[str | None, _option("Rows that share a value here stay together.")] = None,
+    split: Annotated[str | None, _option("The column that marks rows as train or test.")] = None,
+    sheet: Annotated[str | None, _option("Which sheet of a workbook to read.", "NAME")] = None,
+    decimal: Annotated[str | None, _option("'.' or ',', if 1,234 is in doubt.", "MARK")] = None,
+    encoding: Annotated[str | None, _option("A code page, such as cp1251.", "NAME")] = None,
+) -> None:
+    """Only the signature is used: Typer takes a command's options from its parameters."""
 
 
-def table_settings(file: Path, **options: Any) -> "TableSettings":
-    """The settings that these options give. An option that is None keeps its default."""
+def reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer the options above in place of the command's first parameter, a `TableSettings`."""
+    shared = inspect.signature(_table_options).parameters
+    _, *own = inspect.signature(command).parameters.values()
+    parameters = [*shared.values(), *(each.replace(kind=each.KEYWORD_ONLY) for each in own)]
+
+    @wraps(command)
+    def with_options(**options: Any) -> None:
+        reading = _table_settings(**{name: options.pop(name) for name in shared})
+        command(reading, **options)
+
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_options
+
+
+def _table_settings(file: Path, **options: Any) -> "TableSettings":
+    """An option that is None keeps its default."""
     from pydantic import ValidationError
 
-    from knnlab.errors import InputError
     from knnlab.params.loading import first_problem
     from knnlab.params.tables import TableSettings
 

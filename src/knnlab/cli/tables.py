@@ -1,11 +1,14 @@
-"""`knnlab compare` and `knnlab explain`, which need no study folder."""
+"""The commands that take a user's table. Only `add` needs a study folder."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from knnlab.cli import table_options as read
+from knnlab.cli.table_options import reads_a_table
+
+if TYPE_CHECKING:
+    from knnlab.params.tables import TableSettings
 
 app = typer.Typer()
 
@@ -19,9 +22,9 @@ Scale = Annotated[
 
 
 @app.command()
+@reads_a_table
 def compare(
-    file: read.File,
-    target: read.Target,
+    reading: "TableSettings",
     as_json: Annotated[bool, typer.Option("--json", help="Print the metrics as JSON.")] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write the full report.")
@@ -29,46 +32,24 @@ def compare(
     name: Annotated[str | None, typer.Option(help="The table's name in the results.")] = None,
     splits: Annotated[
         int | None,
-        typer.Option(min=2, max=10_000, metavar="N", help="How many splits; 5 to 15 if unset."),
+        typer.Option(min=2, max=10_000, metavar="N", help="How many splits; 5 to 25 if unset."),
     ] = None,
     seed: Seed = 0,
     scale: Scale = "standard",
-    positive: read.Positive = None,
-    ignore: read.Ignore = None,
-    keep: read.Keep = None,
-    categorical: read.Categorical = None,
-    group: read.Group = None,
-    split: read.Split = None,
-    sheet: read.Sheet = None,
-    decimal: read.Decimal = None,
-    encoding: read.Encoding = None,
 ) -> None:
     """Which classifier and which k suit a table, and is it cursed?"""
     from knnlab.cli.comparing import run_comparison
     from knnlab.params.datasets import ComparisonSettings
     from knnlab.params.tables import dataset_name
 
-    reading = read.table_settings(
-        file,
-        target=target,
-        positive=positive,
-        ignore=ignore,
-        keep=keep,
-        categorical=categorical,
-        group=group,
-        split=split,
-        sheet=sheet,
-        decimal=decimal,
-        encoding=encoding,
-    )
     settings = ComparisonSettings(seed=seed, splits=splits, scale=scale)
-    run_comparison(name or dataset_name(file), reading, settings, as_json, report)
+    run_comparison(name or dataset_name(Path(reading.path)), reading, settings, as_json, report)
 
 
 @app.command()
+@reads_a_table
 def explain(
-    file: read.File,
-    target: read.Target,
+    reading: "TableSettings",
     row: Annotated[
         int | None,
         typer.Option(
@@ -85,29 +66,26 @@ def explain(
     ] = None,
     seed: Seed = 0,
     scale: Scale = "standard",
-    ignore: read.Ignore = None,
-    keep: read.Keep = None,
-    categorical: read.Categorical = None,
-    group: read.Group = None,
-    split: read.Split = None,
-    sheet: read.Sheet = None,
-    decimal: read.Decimal = None,
-    encoding: read.Encoding = None,
 ) -> None:
     """Each model's answer for a row of the table, or for new rows, with its reason."""
     from knnlab.cli.explaining import run_explanation
     from knnlab.params.datasets import ComparisonSettings
 
-    reading = read.table_settings(
-        file,
-        target=target,
-        ignore=ignore,
-        keep=keep,
-        categorical=categorical,
-        group=group,
-        split=split,
-        sheet=sheet,
-        decimal=decimal,
-        encoding=encoding,
-    )
     run_explanation(reading, ComparisonSettings(seed=seed, scale=scale), row, new, csv)
+
+
+@app.command()
+@reads_a_table
+def add(
+    reading: "TableSettings",
+    name: Annotated[
+        str | None, typer.Option(help="The table's name in the study; the file's name if unset.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="This is a new version of the table of that name.")
+    ] = False,
+) -> None:
+    """Put a table under DVC and into params.yaml, so that the next build studies it."""
+    from knnlab.cli.adding import add_table
+
+    add_table(reading, name, replace)
