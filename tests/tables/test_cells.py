@@ -79,11 +79,20 @@ def test_any_other_cell_among_numbers_is_named(read, cell, row):
         CLEAN.mass.astype(object).where(CLEAN.index % 4 == 0, "below limit"),
         [f"{mass} {'kg' if mass > 70 else 'lb'}" for mass in CLEAN.mass],
         [f"{row % 25} (left)" for row in range(60)],
+        np.resize(["10", "20", "30", "20 mg"], 60),
+        ["about 4", *np.resize(list("12345"), 59)],
     ],
 )
 def test_numbers_never_pass_for_categories(read, cells):
     with pytest.raises(InputError, match=r"column 'mass'.*--categorical mass"):
         read(CLEAN.assign(mass=cells))
+
+
+@pytest.mark.parametrize("scale", ["0,1,2,3+", "2,3,4,5more", "2,4,more", "1 - Poor,2,3,4 - Great"])
+def test_a_short_scale_with_a_named_level_is_categories_and_says_so(read, scale):
+    levels = scale.split(",")
+    table = read(CLEAN.assign(x=np.resize(levels, 60)))
+    assert set(table.features.x) == set(levels) and repr(levels[-1]) in table.notes[0]
 
 
 @pytest.mark.parametrize("form", ["{} kg", "{}kg", "{}%", "${}", "{} €", "{} kg/m2", "{}°C"])

@@ -22,6 +22,10 @@ UNFIT = {
     "in steps": ("x", ROW * 10, "row number"),
     "with gaps": ("x", np.sort(RANDOM.choice(500, 150, replace=False)), "row number"),
     "with wide gaps": ("x", np.sort(RANDOM.choice(10**7, 150, replace=False)), "row number"),
+    "falling": ("x", -np.cumsum(ROW**3 % 9973 + 1), "row number"),
+    "a clock": ("x", ROW / 8, "row number"),
+    "a few named subjects": ("Mouse", ROW // 25, "--group"),
+    "a few named subjects in text": ("donor", [f"D{row // 25}" for row in ROW], "--group"),
     "with repeats": ("x", np.where(ROW % 15 == 1, ROW - 1, ROW), "row number"),
     "with missing cells": ("x", np.where(ROW % 9, ROW, np.nan), "row number"),
     "a block for each class": ("x", CLASS * 1000 + ROW % 50, "row number"),
@@ -105,9 +109,10 @@ def test_keep_and_ignore(read):
         read(CLEAN[["class"]].assign(x=ROW))
 
 
-def test_a_column_that_alone_decides_the_class_is_kept_and_named(read):
-    table = read(CLEAN.assign(odour=np.array(list("abcdef"))[ROW // 25]))
-    assert "odour" in table.categorical and table.notes[0].endswith("'odour'")
+@pytest.mark.parametrize("values", [np.array(list("abcdef"))[ROW // 25], HONEST["separating"][1]])
+def test_a_column_that_alone_decides_the_class_is_kept_and_named(read, values):
+    table = read(CLEAN.assign(odour=values))
+    assert "odour" in table.features and table.notes[0].endswith("'odour'")
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ from knnlab.tables.parsing.grid import Grid
 
 # Categories may hold digits (`1st`, `10-19`), but not in more spellings than this.
 _MOST_NUMBERED_CATEGORIES = 20
+_MOST_LEVELS = 10
+_MOST_NAMED_LEVELS = 2
 _NUMBER_IN_TEXT = re.compile(r"^(about|approx|ca|circa|USD|EUR|GBP|CHF)?\W*\d|\d[.,]\d")
 _DIGITS = re.compile(r"[\d.,][\d.,'’ ]*([eE][+-]?\d+)?")
 _PLURAL = re.compile(r"(?<=[a-z]{3})s$")  # `days`, but not `ms`
@@ -33,6 +35,23 @@ def holds_numbers(column: Column) -> bool:
     if highest != MEASURE:
         return highest == NUMBER
     return not _odd_units(column).any()
+
+
+def named_levels(column: Column) -> list[str]:
+    """The words in a short scale of whole numbers, as in `2, 3, 4+`; none for another column.
+
+    Each must be common, or it is a slip among numbers, and none may be a level with a unit.
+    """
+    texts, kinds, values, counts, _ = column.spellings
+    levels, is_named = values[kinds == NUMBER], kinds >= MEASURE
+    is_scale = (
+        0 < len(levels) <= _MOST_LEVELS
+        and (levels % 1 == 0).all()
+        and is_named.sum() <= _MOST_NAMED_LEVELS
+        and (counts[is_named] >= max(5, counts.sum() / 50)).all()
+        and not np.isin(values[is_named], levels).any()
+    )
+    return [texts[spelling] for spelling in np.flatnonzero(is_named)] if is_scale else []
 
 
 def refuse_if_numeric(column: Column) -> None:

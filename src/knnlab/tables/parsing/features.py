@@ -12,6 +12,7 @@ from knnlab.tables.parsing import screening
 from knnlab.tables.parsing.amounts import (
     decimal_marks,
     holds_numbers,
+    named_levels,
     read_numbers,
     refuse_if_numeric,
     unit_of,
@@ -22,6 +23,11 @@ from knnlab.tables.parsing.column import Column
 from knnlab.tables.parsing.names import natural_order
 from knnlab.tables.parsing.phrases import quoted
 from knnlab.tables.wording import joined
+
+_NAMED_LEVELS = "Read as categories, since a few numbers stand beside a common word"
+_TELLS_THE_CLASS = (
+    "Enough alone to tell the class; pass --ignore if that is an identifier or a leak"
+)
 
 
 @dataclass
@@ -62,6 +68,8 @@ class Features:
         if self._drops(column, screening.unfit_numbers(column, values, self.labels)):
             return
         self.numbers[column.name] = values
+        if screening.ranges_tell_the_class(values, self.labels.codes):
+            self._note(_TELLS_THE_CLASS, repr(column.name))
         if (gaps := column.kinds == GAP).any():
             self._note_missing(column.name, sorted(set(column.grid.texts(gaps, column.position))))
         if unit := unit_of(column):
@@ -72,7 +80,8 @@ class Features:
         asked_for = column.position in self.categorical
         if not asked_for and self._drops(column, screening.unfit_by_form(column)):
             return
-        if not declared and column.kinds.max() > NUMBER:
+        levels = [] if declared else named_levels(column)
+        if not declared and not levels and column.kinds.max() > NUMBER:
             refuse_if_numeric(column)
         categories = read_categories(column, as_written=column.position in self.keep)
         if self._drops(column, screening.unfit_categories(column.name, categories, self.labels)):
@@ -85,9 +94,10 @@ class Features:
         self.words[column.name] = categories.as_text()
         self.note_spellings(column.name, categories)
         self._note_missing(column.name, categories.missing_words)
+        for level in levels:
+            self._note(_NAMED_LEVELS, f"{quoted(level)} in {column.name!r}")
         if screening.tells_the_class(categories.codes, self.labels.codes):
-            start = "Enough alone to tell the class; pass --ignore if it was derived from it"
-            self._note(start, repr(column.name))
+            self._note(_TELLS_THE_CLASS, repr(column.name))
 
     def _drops(self, column: Column, reason: str | None) -> bool:
         if reason is None or (column.position in self.keep and reason != "empty"):

@@ -15,6 +15,11 @@ def decides_class(values: np.ndarray, labels: np.ndarray) -> bool:
     return not ((np.diff(values[order]) == 0) & (np.diff(labels[order]) != 0)).any()
 
 
+def is_in_blocks(labels: np.ndarray) -> bool:
+    """Whether each class's rows follow one another."""
+    return bool(np.count_nonzero(np.diff(labels)) < np.count_nonzero(np.bincount(labels)))
+
+
 def counts_rows(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -> bool:
     """Whether whole numbers were handed out, not measured."""
     ties = len(values) - len(distinct)
@@ -31,8 +36,14 @@ def counts_rows(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) ->
     expected_ties = np.log(2) * len(distinct) / (2 * np.median(gaps))
     if ties <= expected_ties / 4 and expected_ties - ties > 3.5 * np.sqrt(expected_ties):
         return True
-    sorted_by_class = (~same_class).sum() == len(np.unique(labels)) - 1
-    return len(values) >= 20 and sorted_by_class and bool((steps > 0).all())
+    is_one_way = bool((steps > 0).all() or (steps < 0).all())
+    return len(values) >= 20 and is_one_way and is_in_blocks(labels)
+
+
+def steps_through_classes(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether numbers, such as a clock's, move in even steps through a file sorted by class."""
+    steps = np.diff(values)
+    return len(values) >= 20 and np.ptp(steps) < 0.01 * abs(steps[0]) and is_in_blocks(labels)
 
 
 def numbers_subjects(values: np.ndarray, distinct: np.ndarray, labels: np.ndarray) -> bool:

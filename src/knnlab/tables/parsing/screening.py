@@ -9,9 +9,18 @@ from knnlab.tables.limits import MAX_CLASSES
 from knnlab.tables.parsing.categories import Categories
 from knnlab.tables.parsing.cells import GAP
 from knnlab.tables.parsing.column import Column
-from knnlab.tables.parsing.identifiers import counts_rows, decides_class, numbers_subjects
+from knnlab.tables.parsing.identifiers import (
+    counts_rows,
+    decides_class,
+    is_in_blocks,
+    numbers_subjects,
+    steps_through_classes,
+)
 
-_SUBJECT = "patient|subject|participant|sample|specimen|case|record|serial|customer|animal|row"
+_SUBJECT = (
+    "patient|subject|participant|respondent|donor|animal|mouse|customer"
+    "|sample|specimen|accession|barcode|case|record|serial|row"
+)
 _IDENTIFIER_NAME = re.compile(
     r"(.* )?(id|uid|uuid|identifier)( (no|nr|num|number|code))?|id .*"
     rf"|({_SUBJECT}) ?(id|no|nr|num|number|code|index|name|#|code number)?"
@@ -66,8 +75,11 @@ def unfit_categories(name: str, categories: Categories, labels: Categories) -> s
         return _FOLDS
     if _restates(name, codes, distinct, labels, filled):
         return _RESTATES
+    codes, classes = codes[filled], labels.codes[filled]
+    if _names_subjects(name, codes, distinct, classes):
+        return _SUBJECTS
     many = distinct >= max(20, 3 * len(labels.names))
-    return _SUBJECTS if many and decides_class(codes[filled], labels.codes[filled]) else None
+    return _SUBJECTS if many and decides_class(codes, classes) else None
 
 
 def unfit_numbers(column: Column, values: np.ndarray, labels: Categories) -> str | None:
@@ -82,8 +94,10 @@ def unfit_numbers(column: Column, values: np.ndarray, labels: Categories) -> str
     if _restates(column.name, values, len(distinct), labels, filled):
         return _RESTATES
     if (distinct != np.rint(distinct)).any():
-        return None
+        return _ROW_NUMBER if steps_through_classes(known, classes) else None
     words = _words(column.name)
+    if _names_subjects(column.name, known, len(distinct), classes):
+        return _SUBJECTS
     if _FOLD_NAME.fullmatch(words) and len(distinct) <= 10 and distinct[-1] <= 10:
         return _FOLDS
     if _DATE_NAME.fullmatch(words) and distinct[0] > 10_000:
@@ -107,12 +121,27 @@ def tells_the_class(codes: np.ndarray, labels: np.ndarray) -> bool:
     return filled.sum() >= 10 * (codes.max() + 1) and decides_class(codes[filled], labels[filled])
 
 
+def ranges_tell_the_class(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether each class has a range of numbers to itself, on too many rows for chance."""
+    filled = ~np.isnan(values)
+    values, labels = values[filled], labels[filled]
+    if len(labels) < 30 or np.bincount(labels).max() > len(labels) - 10:
+        return False
+    return is_in_blocks(labels[np.argsort(values)]) and decides_class(values, labels)
+
+
 def _without_variety(distinct: int, filled: np.ndarray) -> str:
     if not distinct:
         return "empty"
     if filled.mean() > 0.9:
         return "constant: the same value in every row"
     return "constant apart from its empty cells; fill those in if they mean something"
+
+
+def _names_subjects(name: str, values: np.ndarray, distinct: int, classes: np.ndarray) -> bool:
+    """Whether a column such as `patient` has several rows and one class for each of its values."""
+    is_named = _IDENTIFIER_NAME.fullmatch(_words(name)) is not None
+    return is_named and 3 * distinct <= len(values) and decides_class(values, classes)
 
 
 def _restates(
