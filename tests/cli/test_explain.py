@@ -43,7 +43,7 @@ def test_new_rows_get_the_public_estimators_answers_as_csv():
     labels, new = known.pop("class"), clinic(30, seed=1).drop(columns="class")
     for model, estimator in [
         ("multiscale", MultiscaleKNNClassifier()),
-        ("prototype", PrototypeClassifier()),
+        ("prototype", PrototypeClassifier(weighted="cv")),
         ("naive_bayes", NaiveBayesClassifier()),
     ]:
         assert answers[model].tolist() == estimator.fit(known, labels).predict(new).tolist()

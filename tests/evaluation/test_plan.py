@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knnlab.errors import InputError
-from knnlab.evaluation.plan import fixed_split, repeated_folds
+from knnlab.evaluation.plan import repeated_folds
 
 class_sizes = st.lists(st.integers(1, 30), min_size=2, max_size=5)
 
@@ -49,8 +48,3 @@ def test_a_large_table_tests_a_bounded_number_of_rows():
     plan = repeated_folds(np.arange(200_000) % 2, None, 5, 0)
     assert [len(test) for _, test in plan.splits] == [5_000] * 5
     assert plan.test_to_train == pytest.approx(1 / 39)
-
-
-def test_a_fixed_split_may_not_cut_a_group():
-    with pytest.raises(InputError, match="group 'p2' has both"):
-        fixed_split(np.array([False, False, True]), np.array(["p1", "p2", "p2"], dtype=object))

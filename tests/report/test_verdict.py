@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from made_tables import blobs, labelled, run_study
 
 from knnlab.errors import InputError
+from knnlab.params.datasets import ComparisonSettings
 from knnlab.report.cautions import cautions
 from knnlab.report.chapters.datasets import scores_table
 from knnlab.report.verdict import verdict
+from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.standings import Results
 
 
 def judged(table, **settings):
@@ -36,6 +39,20 @@ def test_equally_good_models_give_no_clear_winner():
     assert metrics["verdict"]["winner"] is None and len(metrics["verdict"]["beat_chance"]) == 5
     assert metrics["k"]["best"] in metrics["k"]["ties_for_best"]
     assert said.startswith("No clear winner") and " No. " in said
+
+
+def test_models_that_tie_ahead_of_the_rest_are_recommended_together():
+    X = np.random.default_rng(0).uniform(-1, 1, size=(600, 3))
+    X[:, 2] = X[:, 2] / 100 + X[:, 1]
+    metrics, said = judged(labelled(X, np.sin(4 * (X[:, 0] + X[:, 1])) > 0), splits=10)
+    assert metrics["verdict"]["winner"] is None and metrics["verdict"]["leaders_beat_the_rest"]
+    advice, reason = said.split("There is no clear winner between them")
+    assert advice.startswith("Use ") and advice.count("k-NN") == 2 and "Naive Bayes" in reason
+
+
+def test_two_splits_are_said_to_be_too_few():
+    _, said = judged(labelled(*blobs([30, 30], gap=1)), splits=2)
+    assert said.startswith("Too few splits to tell")
 
 
 def test_a_model_that_suits_the_table_wins():
@@ -114,6 +131,19 @@ def test_two_rows_that_lie_together_prove_nothing():
 def test_two_patients_that_lie_together_prove_nothing():
     metrics, said = judged(labelled(*blobs([100, 20], gap=4), np.arange(120) // 10), splits=10)
     assert metrics["verdict"]["beat_chance"] == [] and "Too few groups have class 'b' (2)" in said
+
+
+def test_setting_a_tiny_class_aside_cannot_turn_a_lead_into_a_real_one():
+    problem = Problem.of(
+        labelled(*blobs([60, 60, 4]), is_test=np.arange(124) % 2 == 0), ComparisonSettings()
+    )
+    row = problem.plan.splits[0][1]
+    truth = problem.rows.labels[row]
+    answers = pd.DataFrame({"split": 0, "row": row})
+    answers["knn"] = np.where(row == 120, 0, truth)  # misses one of the two rows of c
+    answers["tree"] = np.where(row < 40, 1, truth)  # misses 20 of the 30 rows of a
+    (pair,) = Results.of(answers, problem).compare([("knn", "tree")]).itertuples()
+    assert pair.lead > 0 and not pair.real
 
 
 def test_many_tiny_classes_together_are_evidence():

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 import knnlab
 from knnlab.errors import InputError
 from knnlab.params.datasets import ComparisonSettings
-from knnlab.studies.dataset import neighbours, rescues, tree
+from knnlab.studies.dataset import evaluate, neighbours, rescues, tree
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem, Rows, Training, thinned
 from knnlab.tables.store import Store
@@ -39,7 +39,7 @@ def test_answers_equal_the_public_estimators(scale):
             "knn": max(tuned, key=lambda knn: (knn.choice_.accuracy, -knn.n_neighbors_)),
             "all_columns": tuned[0],
             "multiscale": knnlab.MultiscaleKNNClassifier(scale=scaling),
-            "prototype": knnlab.PrototypeClassifier(),
+            "prototype": knnlab.PrototypeClassifier(weighted="cv"),
             "naive_bayes": knnlab.NaiveBayesClassifier(),
         }
         for model, estimator in estimators.items():
@@ -115,6 +115,13 @@ def test_thinning_keeps_rare_classes():
     labels = np.repeat([0, 1, 2], [10_000, 30, 3])
     counts = np.bincount(labels[thinned(labels, 500, np.random.default_rng(0))])
     assert 490 <= counts[0] <= 500 and counts[1:].tolist() == [20, 3]
+
+
+def test_splits_side_by_side_give_the_same_tables(monkeypatch):
+    problem = problem_of(clinic(), splits=3)
+    in_turn = gather(evaluate_splits(problem))
+    monkeypatch.setattr(evaluate, "_splits_at_once", lambda rows: 2)
+    assert all(gather(evaluate_splits(problem))[name].equals(in_turn[name]) for name in in_turn)
 
 
 def test_any_number_of_jobs_gathers_to_the_same_tables(tmp_path):

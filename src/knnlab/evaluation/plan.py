@@ -28,12 +28,12 @@ class Plan:
 def default_split_count(rows: int, columns: int) -> int:
     """Small tables need more splits to tell models apart, and can afford them.
 
-    >>> default_split_count(344, 6), default_split_count(4601, 57), default_split_count(20_000, 16)
-    (15, 10, 5)
+    >>> default_split_count(344, 6), default_split_count(4601, 57), default_split_count(58_000, 9)
+    (25, 10, 5)
     """
     if rows <= 1_000 and rows * columns <= 100_000:
-        return 15
-    return 10 if rows <= 5_000 and rows * columns <= 5_000_000 else 5
+        return 25
+    return 10 if rows <= _FOLDS * _MOST_TEST_ROWS and rows * columns <= 6_000_000 else 5
 
 
 def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:
@@ -59,13 +59,8 @@ def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, se
     return Plan(splits, folds)
 
 
-def fixed_split(is_test: np.ndarray, groups: np.ndarray | None) -> Plan:
+def fixed_split(is_test: np.ndarray) -> Plan:
     """The one split that marks `is_test` (rows,) as its test rows."""
-    if groups is not None and len(shared := np.intersect1d(groups[is_test], groups[~is_test])):
-        raise InputError(
-            f"group {shared[0]!r} has both training and test rows; move it to one side, "
-            "or ignore the train/test column"
-        )
     return Plan([(np.flatnonzero(~is_test), np.flatnonzero(is_test))], None)
 
 

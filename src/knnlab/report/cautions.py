@@ -1,6 +1,6 @@
 """What a reader must know before leaning on the verdict on their table."""
 
-from knnlab.report.verdict import score_of
+from knnlab.report.verdict import has_few_splits, score_of
 from knnlab.tables.store import Metrics
 from knnlab.tables.wording import MODELS, joined
 
@@ -8,7 +8,6 @@ _MOST_NAMED = 5
 _POOR_RECALL = 0.5
 _LARGE_DROP = 0.05
 _MANY_TIES = 0.05
-_FEWEST_SPLITS = 5
 
 
 def cautions(metrics: Metrics) -> list[str]:
@@ -27,10 +26,10 @@ def cautions(metrics: Metrics) -> list[str]:
 
 
 def _few_splits(metrics: Metrics) -> str | None:
-    plan = metrics["protocol"]
-    if plan["folds"] is None or plan["splits"] >= _FEWEST_SPLITS:
+    if not has_few_splits(metrics):
         return None
-    return f"With only {plan['splits']} splits, even a large lead may not count as significant."
+    splits = metrics["protocol"]["splits"]
+    return f"With only {splits} splits, even a large lead may not count as significant."
 
 
 def _repeats(metrics: Metrics) -> str | None:

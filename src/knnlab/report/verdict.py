@@ -1,8 +1,9 @@
 """The study of a user's table in plain sentences, for the terminal and the report."""
 
 from knnlab.tables.store import Metrics
-from knnlab.tables.wording import CONTENDERS, METRICS, MODELS, SCORES, joined, runs
+from knnlab.tables.wording import METRICS, MODELS, SCORES, joined, runs
 
+_FEWEST_SPLITS = 5
 _ENOUGH_SPLITS = 10
 
 
@@ -27,10 +28,14 @@ def protocol(metrics: Metrics) -> str:
 
 
 def _which_classifier(metrics: Metrics) -> str:
-    found, plan = metrics["verdict"], metrics["protocol"]
-    criterion = SCORES[plan["criterion"]]
-    leader, level = found["leader"], found["level_with_leader"]
+    found = metrics["verdict"]
+    criterion, leader = SCORES[metrics["protocol"]["criterion"]], found["leader"]
     best, chance = score_of(metrics, leader), f"{found['chance']:.1%}"
+    if not found["beat_chance"] and has_few_splits(metrics):
+        return (
+            f"Too few splits to tell: no model clearly beats chance ({chance} {criterion}), "
+            f"although the highest score is {best}, for {MODELS[leader]}."
+        )
     if not found["beat_chance"]:
         return (
             f"None: no model clearly beats chance, which is {chance} {criterion}. The highest "
@@ -47,17 +52,31 @@ def _which_classifier(metrics: Metrics) -> str:
             f"Use {MODELS[leader]}, the clear winner: its {criterion} of {best} beats every "
             f"other model's by more than luck explains. Chance is {chance}."
         )
-    text = f"No clear winner. The highest {criterion} is {best}, for {MODELS[leader]}"
+    return _close_race(metrics)
+
+
+def _close_race(metrics: Metrics) -> str:
+    """Some model beats chance, but the leader does not beat every other and chance too."""
+    found, plan = metrics["verdict"], metrics["protocol"]
+    criterion, chance = SCORES[plan["criterion"]], f"chance ({found['chance']:.1%})"
+    leader, level = found["leader"], found["level_with_leader"]
+    scored = {model: f"{MODELS[model]} ({score_of(metrics, model)})" for model in ranked(metrics)}
+    rivals = [scored[model] for model in level]
+    beaten = [scored[model] for model in scored if model not in (leader, *level, "majority")]
+    if found["leaders_beat_the_rest"] and beaten:
+        return (
+            f"Use {joined([scored[leader], *rivals], 'or')}. There is no clear winner between "
+            f"them, but in {criterion} each clearly beats {joined([*beaten, chance])}."
+        )
+    text = f"No clear winner. The best bet is {scored[leader]}, with the highest {criterion}"
     if level:
-        rivals = [f"{MODELS[model]} ({score_of(metrics, model)})" for model in level]
-        text += f", but that is not significantly ahead of {joined(rivals, 'or')}"
+        text += f", but its lead over {joined(rivals)} could be luck"
         if 1 < plan["splits"] < _ENOUGH_SPLITS and plan["groups"] != plan["folds"]:
             text += "; more splits might separate them"
-    beaten = [MODELS[model] for model in CONTENDERS if model not in (leader, *level)]
     if leader in found["beat_chance"]:
-        return f"{text}. It does beat {joined([*beaten, f'chance ({chance})'])}."
+        return f"{text}. It clearly beats {joined([*beaten, chance])}."
     sure = joined([MODELS[model] for model in found["beat_chance"]])
-    return f"{text}. Chance ({chance}) is clearly beaten only by {sure}."
+    return f"{text}. Only {sure} can be shown to beat {chance}."
 
 
 def _without_repeats(metrics: Metrics) -> str:
@@ -118,3 +137,15 @@ def _distances(curse: Metrics) -> str:
 
 def score_of(metrics: Metrics, model: str, suffix: str = "") -> str:
     return f"{metrics['models'][model][metrics['protocol']['criterion'] + suffix]:.1%}"
+
+
+def has_few_splits(metrics: Metrics) -> bool:
+    """Whether the t-test has so few degrees of freedom that it can show next to nothing."""
+    plan = metrics["protocol"]
+    return plan["folds"] is not None and plan["splits"] < _FEWEST_SPLITS
+
+
+def ranked(metrics: Metrics) -> list[str]:
+    """The models from best to worst."""
+    criterion = metrics["protocol"]["criterion"]
+    return sorted(MODELS, key=lambda model: -metrics["models"][model][criterion])

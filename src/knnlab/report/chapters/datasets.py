@@ -16,7 +16,7 @@ from knnlab.report.blocks import (
     load_figures,
 )
 from knnlab.report.cautions import cautions
-from knnlab.report.verdict import protocol, verdict
+from knnlab.report.verdict import protocol, ranked, verdict
 from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Store, Tables
 from knnlab.tables.wording import MODELS, SCORES, capital
@@ -52,8 +52,8 @@ def dataset_chapter(
         *notes,
         Heading("Which classifier"),
         Paragraph(
-            f"{protocol(metrics)} Gaps were filled, columns scaled, and k, the distance and the "
-            "tree's size chosen within the training rows alone."
+            f"{protocol(metrics)} Gaps were filled, columns scaled, and k, the distance, the "
+            "prototypes' weights and the tree's size chosen within the training rows alone."
         ),
         figures["scores"],
         scores_table(metrics),
@@ -84,7 +84,7 @@ def dataset_chapter(
 def scores_table(metrics: Metrics) -> Table:
     """The models from best to worst."""
     criterion, rows = metrics["protocol"]["criterion"], []
-    for model in sorted(MODELS, key=lambda model: -metrics["models"][model][criterion]):
+    for model in ranked(metrics):
         scores = metrics["models"][model]
         row = {"Model": MODEL_NAMES[model]}
         for score, title in SCORES.items():

@@ -1,10 +1,12 @@
 """Every model's answers on the test rows of each split."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from knnlab.neighbors.threads import run_all, thread_count
 from knnlab.neighbors.tiers import repeated
 from knnlab.studies.dataset.models import fit_models
 from knnlab.studies.dataset.rescues import rescue_answers
@@ -13,6 +15,9 @@ from knnlab.tables.store import Tables
 from knnlab.tables.wording import CONTENDERS
 
 _COMPILED_ABOVE_ROWS = 5_000  # for fewer, compiling once costs more than it saves in a run
+_THREADED_FROM_CELLS = 100_000
+_MOST_CELLS_AT_ONCE = 10_000_000
+_MOST_AT_ONCE = 4
 _LARGEST_MARGIN = 9999.0  # with six decimals, the ten digits that a table's CSV keeps
 
 
@@ -22,14 +27,10 @@ def evaluate_splits(problem: Problem, job: int = 0, jobs: int = 1) -> Iterator[T
     `answers` holds class numbers for each test row and, with two classes, each model's margin
     for the second. `sweep` and `choices` hold what was chosen within the training rows.
     """
-    is_large = len(problem.rows.labels) > _COMPILED_ABOVE_ROWS
-    for number, (train, test) in list(enumerate(problem.plan.splits))[job::jobs]:
-        training = Training.of(problem.rows, train, problem.settings)
-        with repeated(len(problem.plan.splits) if is_large else 1):
-            tables = _evaluate(training, problem.rows, test)
-        for table in tables.values():
-            table.insert(0, "split", number)
-        yield tables
+    numbers = range(job, len(problem.plan.splits), jobs)
+    at_once = _splits_at_once(problem.rows)
+    for start in range(0, len(numbers), at_once):
+        yield from run_all(partial(_evaluate_split, problem), numbers[start : start + at_once])
 
 
 def gather(parts: Iterable[Tables]) -> Tables:
@@ -42,6 +43,25 @@ def gather(parts: Iterable[Tables]) -> Tables:
         name: pd.concat(tables).sort_values("split", kind="stable", ignore_index=True)
         for name, tables in by_name.items()
     }
+
+
+def _splits_at_once(rows: Rows) -> int:
+    """A tree grows on one core, so splits run side by side where that pays and memory allows."""
+    cells = len(rows.labels) * int(rows.widths.sum())
+    if cells < _THREADED_FROM_CELLS:
+        return 1
+    return max(1, min(thread_count(), _MOST_AT_ONCE, _MOST_CELLS_AT_ONCE // cells))
+
+
+def _evaluate_split(problem: Problem, number: int) -> Tables:
+    train, test = problem.plan.splits[number]
+    training = Training.of(problem.rows, train, problem.settings)
+    is_large = len(problem.rows.labels) > _COMPILED_ABOVE_ROWS
+    with repeated(len(problem.plan.splits) if is_large else 1):
+        tables = _evaluate(training, problem.rows, test)
+    for table in tables.values():
+        table.insert(0, "split", number)
+    return tables
 
 
 def _evaluate(training: Training, rows: Rows, test: np.ndarray) -> Tables:

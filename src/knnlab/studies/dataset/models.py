@@ -52,7 +52,7 @@ def fit_models(training: Training) -> Models:
     return Models(
         rows,
         neighbours,
-        PrototypeClassifier(categorical=symbolic).fit(rows.cells, rows.labels),
+        PrototypeClassifier(weighted="cv", categorical=symbolic).fit(rows.cells, rows.labels),
         fit_bayes(rows.columns, rows.cells, rows.labels, len(rows.classes)),
         fit_tree(training, neighbours.space.encoding),
     )

@@ -40,10 +40,11 @@ class Rows:
     @classmethod
     def of(cls, table: LabelledTable) -> "Rows":
         columns, cells = read_columns(table.features, table.categorical)
-        _check_width(columns, len(cells))
         labels, classes = pd.factorize(table.labels, sort=True)
         groups = None if table.groups is None else pd.factorize(table.groups, sort=True)[0]
-        return cls(columns, cells, labels, np.asarray(classes, dtype=object), groups)
+        rows = cls(columns, cells, labels, np.asarray(classes, dtype=object), groups)
+        _check_width(rows)
+        return rows
 
     def take(self, chosen: np.ndarray) -> "Rows":
         present, labels = np.unique(self.labels[chosen], return_inverse=True)
@@ -73,6 +74,11 @@ class Rows:
         return bool(sizes.max() > _IMBALANCE * sizes.min())
 
     @property
+    def widths(self) -> np.ndarray:
+        """How many numbers each column becomes: one, or one for each category."""
+        return np.array([len(symbols or [None]) for symbols in self.columns.symbols])
+
+    @property
     def units(self) -> np.ndarray:
         """A number for each row, which rows share if they are not independent."""
         return np.arange(len(self.labels)) if self.groups is None else self.groups
@@ -94,8 +100,7 @@ class Problem:
             count = settings.splits or default_split_count(*rows.cells.shape)
             plan = repeated_folds(rows.labels, rows.groups, count, settings.seed)
         else:
-            groups = None if table.groups is None else table.groups.to_numpy(dtype=object)
-            plan = fixed_split(table.is_test.to_numpy(), groups)
+            plan = fixed_split(table.is_test.to_numpy())
         for train, _ in plan.splits:
             rows.check_trainable(train)
         return cls(table, settings, rows, plan)
@@ -142,11 +147,11 @@ def thinned(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarr
     return np.union1d(order[:most], order[place_in_class < _KEPT_OF_EACH_CLASS])
 
 
-def _check_width(columns: Columns, rows: int) -> None:
-    widths = np.array([len(symbols or [None]) for symbols in columns.symbols])
-    if rows * widths.sum() > MAX_CELLS:
+def _check_width(rows: Rows) -> None:
+    widths = rows.widths
+    if (cells := len(rows.labels) * widths.sum()) > MAX_CELLS:
         raise InputError(
-            f"with a column for each category the table has {rows * widths.sum():,} cells, and "
-            f"the limit is {MAX_CELLS:,}; ignore {columns.names[widths.argmax()]!r}, or merge "
+            f"with a column for each category the table has {cells:,} cells, and "
+            f"the limit is {MAX_CELLS:,}; ignore {rows.columns.names[widths.argmax()]!r}, or merge "
             f"some of its {widths.max():,} categories"
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,9 @@ class Results:
         first, second = (self.right(models) for models in zip(*pairs, strict=True))
         table = pd.DataFrame(pairs, columns=["model", "other"])
         table["lead"] = (self.judge.scores(first) - self.judge.scores(second)).round(9)
-        first = np.where(self.is_evidence[:, None], first, second)
+        # Answers that are no evidence may count against a lead, but never for it.
+        is_against = (first.astype(int) - second) * table["lead"].to_numpy() < 0
+        first = np.where(self.is_evidence[:, None] | is_against, first, second)
         agrees = (self.judge.scores(first) - self.judge.scores(second)) * table["lead"] > 0
         table["p"] = np.where(agrees, self.judge.p_values(first, second), 1.0)
         table["adjusted_p"] = holm(table["p"])
@@ -73,11 +75,13 @@ def rank_models(results: Results) -> tuple[pd.DataFrame, Metrics]:
     pairs = results.compare(list(combinations([*ranked, "chance"], 2)))
     wins = pairs[pairs["real"] & (pairs["lead"] > 0)]
     beat_chance = wins.loc[wins["other"] == "chance", "model"].tolist()
-    beaten = set(wins.loc[wins["model"] == leader, "other"])
-    level = [model for model in others if model not in beaten]
+    beats = set(zip(wins["model"], wins["other"], strict=True))
+    level = [model for model in others if (leader, model) not in beats]
+    rest = [model for model in [*others, "chance"] if model not in level]
     return pairs, {
         "leader": leader,
         "level_with_leader": level,
+        "leaders_beat_the_rest": beats.issuperset(product([leader, *level], rest)),
         "winner": leader if leader in beat_chance and not level else None,
         "beat_chance": beat_chance,
         "chance": results.judge.scores(results.right(["chance"])).item(),
