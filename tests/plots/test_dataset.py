@@ -5,6 +5,7 @@ from made_tables import blobs, labelled, run_study
 from sklearn.metrics import auc
 
 from knnlab.plots.dataset import draw_dataset
+from knnlab.plots.dataset_classes import confusion_drawing
 
 
 @pytest.mark.parametrize("classes", [2, 4, 26])
@@ -16,6 +17,15 @@ def test_figures_are_fit_for_a_slide(classes):
     assert ("curves" in [drawing.name for drawing in drawings]) == (classes == 2)
     for drawing in drawings:
         assert_fit_for_a_slide(drawing, tables)
+
+
+def test_counts_stay_within_their_cells():
+    X, labels = blobs([110] * 4)
+    tables, metrics = run_study(labelled(X, [label * 12 for label in labels]), splits=5)
+    figure = confusion_drawing(tables["confusion"], metrics).figure
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        assert max(text.get_window_extent().width for text in axes.texts) < axes.bbox.width / 4
 
 
 @pytest.mark.parametrize(("named", "positive"), [(None, "b"), ("a", "a")])

@@ -18,7 +18,7 @@ from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
 from knnlab.plots.style import BLUE, GREY, look
 from knnlab.tables.names import MODEL_NAMES
 from knnlab.tables.store import Metrics, Tables
-from knnlab.tables.wording import METRICS, MODELS, RESCUES, SCORES, capital, runs
+from knnlab.tables.wording import METRICS, MODELS, RESCUES, SCORES, capital, joined, runs
 
 
 def draw_dataset(tables: Tables, metrics: Metrics) -> Iterator[Drawing]:
@@ -40,6 +40,9 @@ def _scores(scores: pd.DataFrame, metrics: Metrics) -> Drawing:
         title = "These scores rest on repeated rows"
     elif verdict["winner"]:
         title = f"Clearly ahead of every other model: {leader}"
+    elif verdict["leaders_beat_the_rest"]:
+        leaders = [MODELS[model] for model in (verdict["leader"], *verdict["level_with_leader"])]
+        title = f"No clear winner between {joined(leaders)}"
     else:
         title = f"Highest {SCORES[criterion]}, but no clear winner: {leader}"
     figure, panels = new_figure(title, 1, 2, sharex=True, sharey=True)

@@ -4,10 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.plots.confusion import draw_confusion
-from knnlab.plots.curves import (
-    draw_baseline,
-    percent_ticks,
-)
+from knnlab.plots.curves import draw_baseline, percent_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten
 from knnlab.plots.style import GREY, look
@@ -16,6 +13,7 @@ from knnlab.tables.store import Metrics
 from knnlab.tables.wording import CONTENDERS, MODELS
 
 _MOST_CLASSES_SIDE_BY_SIDE = 4
+_MOST_DIGITS_SIDE_BY_SIDE = 16  # along a row of one matrix
 
 
 def confusion_drawing(confusion: pd.DataFrame, metrics: Metrics) -> Drawing:
@@ -27,11 +25,12 @@ def confusion_drawing(confusion: pd.DataFrame, metrics: Metrics) -> Drawing:
     if len(wrong):
         true, predicted = wrong.loc[wrong["count"].idxmax(), ["true", "predicted"]].map(shorten)
         title = f"The commonest mistake of {MODELS[leader]}: “{true}” taken for “{predicted}”"
-    if len(classes) <= _MOST_CLASSES_SIDE_BY_SIDE:
-        models = list(MODELS)
+    digits = len(classes) * max(2, len(f"{confusion['count'].max():,}"))
+    if len(classes) <= _MOST_CLASSES_SIDE_BY_SIDE and digits <= _MOST_DIGITS_SIDE_BY_SIDE:
+        models, font_size = list(MODELS), 170 / digits
         figure, panels = new_figure(title, 2, 3, size=(10, 7.5), sharex=True, sharey=True)
     else:
-        models = [leader]
+        models, font_size = [leader], 500 / digits
         figure, panels = new_figure(title, size=(10, 7.5), squeeze=False)
     for axes, model in zip(panels.flat, models, strict=True):
         rows = confusion[confusion["model"] == model]
@@ -43,9 +42,8 @@ def confusion_drawing(confusion: pd.DataFrame, metrics: Metrics) -> Drawing:
         draw_confusion(axes, counts, classes, metrics["positive"])
         axes.set_title(MODEL_NAMES[model])
         axes.label_outer()
-        if len(models) == 1:  # the panel is twice as wide
-            for text in axes.texts:
-                text.set_fontsize(min(20, 2 * text.get_fontsize()))
+        for text in axes.texts:
+            text.set_fontsize(min(20, font_size))
     plan = metrics["protocol"]
     again = ", so a row counts each time it was tested" * (plan["answers"] > plan["rows_tested"])
     return Drawing(

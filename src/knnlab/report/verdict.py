@@ -63,7 +63,7 @@ def _close_race(metrics: Metrics) -> str:
     scored = {model: f"{MODELS[model]} ({score_of(metrics, model)})" for model in ranked(metrics)}
     rivals = [scored[model] for model in level]
     beaten = [scored[model] for model in scored if model not in (leader, *level, "majority")]
-    if found["leaders_beat_the_rest"] and beaten:
+    if found["leaders_beat_the_rest"]:
         return (
             f"Use {joined([scored[leader], *rivals], 'or')}. There is no clear winner between "
             f"them, but in {criterion} each clearly beats {joined([*beaten, chance])}."

@@ -86,16 +86,8 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
     columns = layout.columns()
     features = Features(labels, keep, categorical)
     features.note_spellings(columns[target].name, labels)
-    others = []
-    for column in sorted(columns, key=lambda column: natural_order(column.name)):
-        if column.position in taken:
-            continue
-        if column.position in ignore - keep:
-            features.dropped[column.name] = "ignored on request"
-        elif layout.header[column.position] or (column.kinds != EMPTY).mean() > 0.5:
-            others.append(column)
-        elif column.kinds.max() != EMPTY:
-            features.dropped[column.name] = "no name and mostly empty, like notes beside the table"
+    free = [column for column in columns if column.position not in taken]
+    others, features.dropped = _set_aside(free, layout.header, ignore - keep)
 
     splits = [
         column for column in others if column.position not in keep and roles.marks_a_split(column)
@@ -134,6 +126,21 @@ def _labels(layout: Layout, target: int, as_written: bool, are_codes: bool) -> C
     words = "".join(f" or {quoted(word)}" for word in labels.missing_words)
     layout.leave_out(unlabelled, f"no label ({column.name!r} is empty{words})")
     return labels._replace(codes=labels.codes[~unlabelled])
+
+
+def _set_aside(
+    columns: list[Column], header: list[str], ignored: set[int]
+) -> tuple[list[Column], dict[str, str]]:
+    """The columns to read, in order of name, and why others are not. A blank one just goes."""
+    kept, reasons = [], {}
+    for column in sorted(columns, key=lambda column: natural_order(column.name)):
+        if column.position in ignored:
+            reasons[column.name] = "ignored on request"
+        elif header[column.position] or (column.kinds != EMPTY).mean() > 0.5:
+            kept.append(column)
+        elif column.kinds.max() != EMPTY:
+            reasons[column.name] = "no name and mostly empty, like notes beside the table"
+    return kept, reasons
 
 
 def _only_split(splits: list[Column]) -> Column:

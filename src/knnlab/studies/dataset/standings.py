@@ -77,11 +77,12 @@ def rank_models(results: Results) -> tuple[pd.DataFrame, Metrics]:
     beat_chance = wins.loc[wins["other"] == "chance", "model"].tolist()
     beats = set(zip(wins["model"], wins["other"], strict=True))
     level = [model for model in others if (leader, model) not in beats]
-    rest = [model for model in [*others, "chance"] if model not in level]
+    behind = [model for model in others if model not in level]
+    stand_apart = bool(behind) and beats.issuperset(product([leader, *level], [*behind, "chance"]))
     return pairs, {
         "leader": leader,
         "level_with_leader": level,
-        "leaders_beat_the_rest": beats.issuperset(product([leader, *level], rest)),
+        "leaders_beat_the_rest": stand_apart,
         "winner": leader if leader in beat_chance and not level else None,
         "beat_chance": beat_chance,
         "chance": results.judge.scores(results.right(["chance"])).item(),

@@ -39,7 +39,7 @@ def repeated_headers(body: Grid, header: list[str]) -> np.ndarray:
 def subheaders(body: Grid, label: int | None) -> np.ndarray:
     """For each row, whether it follows the header with words, such as units, over the numbers."""
     found = np.zeros(len(body.rows), bool)
-    numeric = mostly_numbers(body)
+    numeric = _mostly_numbers(body)
     for row, kinds in enumerate(body.kinds[:_MOST_SUBHEADERS, numeric]):
         if (kinds == NUMBER).any() or (kinds == EMPTY).all():
             break
@@ -79,7 +79,7 @@ def summaries(body: Grid, label: int | None) -> np.ndarray:
     or the word must stand alone in its column, at the table's top or foot.
     """
     found = np.zeros(len(body.rows), bool)
-    numeric = mostly_numbers(body)
+    numeric = _mostly_numbers(body)
     if len(found) < 4 or not numeric.any():
         return found
     worded, alone = _summary_words(body, numeric, label)
@@ -102,7 +102,7 @@ def summaries(body: Grid, label: int | None) -> np.ndarray:
     return found
 
 
-def mostly_numbers(body: Grid) -> np.ndarray:
+def _mostly_numbers(body: Grid) -> np.ndarray:
     """For each column, whether numbers outnumber words in it."""
     kinds = body.kinds
     return ((kinds == NUMBER) | (kinds == MEASURE)).sum(axis=0) > (kinds == WORD).sum(axis=0)
