@@ -13,6 +13,7 @@ _MANY_TIES = 0.05
 def cautions(metrics: Metrics) -> list[str]:
     checks = (
         _few_splits,
+        _unnamed_groups,
         _repeats,
         _imbalance,
         _missed_classes,
@@ -30,6 +31,17 @@ def _few_splits(metrics: Metrics) -> str | None:
         return None
     splits = metrics["protocol"]["splits"]
     return f"With only {splits} splits, even a large lead may not count as significant."
+
+
+def _unnamed_groups(metrics: Metrics) -> str | None:
+    shared = [repr(name) for name, reason in metrics["dropped"].items() if "--group" in reason]
+    if not shared or metrics["protocol"]["groups"]:
+        return None
+    return (
+        f"Several rows share each {joined(shared, 'or', _MOST_NAMED)}, and nothing kept them on "
+        "one side of a split. If they belong together the scores are too high; name the group "
+        "column and compare again."
+    )
 
 
 def _repeats(metrics: Metrics) -> str | None:
