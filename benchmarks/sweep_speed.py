@@ -44,14 +44,17 @@ def race(X: np.ndarray, y: np.ndarray, splits: list, metric: str, scale: str | N
     seconds, sweep = best_time(ours)
     single, peers = X.astype(np.float32), installed_peers(X.shape[1])
 
-    def run_peer(name: str, count: int, budget: float) -> tuple[float, np.ndarray]:
-        call = partial(peer_accuracy, peers[name], single, y, splits[:count], metric, scale)
+    def run_peer(name: str, some_splits: list, budget: float) -> tuple[float, np.ndarray]:
+        call = partial(peer_accuracy, peers[name], single, y, some_splits, metric, scale)
         return best_time(call, budget)
 
-    trials = {name: run_peer(name, 1, 0.1)[0] for name in peers}
+    train, test = splits[0]
+    # On wide tables some peers take many seconds a split for Manhattan, and lose by far.
+    tried = test[:100] if metric == "manhattan" and X.shape[1] > 100 else test
+    trials = {name: run_peer(name, [(train, tried)], 0.1)[0] for name in peers}
     peer = min(trials, key=trials.__getitem__)
-    count = int(np.clip(0.4 / trials[peer], 1, len(splits)))
-    peer_seconds, accuracy = run_peer(peer, count, 0.5)
+    count = int(np.clip(0.4 / trials[peer] * len(tried) / len(test), 1, len(splits)))
+    peer_seconds, accuracy = run_peer(peer, splits[:count], 0.5)
     gap = abs(accuracy.mean(axis=0) - sweep.accuracy[:count].mean(axis=0)).max()
     return Race(len(X), seconds, peer_seconds * len(splits) / count / seconds, peer, gap)
 

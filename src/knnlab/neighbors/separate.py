@@ -36,7 +36,7 @@ class Separate:
         self.everyone = np.arange(table.rows)  # indexing it checks row numbers; kernels do not
         train, test = sizes.mean(axis=0)
         self.seconds = len(sizes) * plain_seconds(table, train, test, k)
-        self.are_long = self.seconds / len(sizes) > 2 or len(sizes) == 1
+        self.are_long = self.seconds / len(sizes) > 8 or len(sizes) == 1
 
     @cached_property
     def tier(self) -> ModuleType:

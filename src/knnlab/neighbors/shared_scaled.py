@@ -145,7 +145,7 @@ class SharedScaled:
         uses, columns = self.separate.sizes[:, 1].sum() / self.table.rows, self.table.columns
         # Rough nanoseconds for one row: a search of its own, and a place on its list made or read.
         searching = 1500 + min(0.012 * columns * len(train), 150 * 2 ** min(columns / 2.7, 99))
-        listing, reading = 45 + 0.1 * columns, 5 + 0.1 * columns
+        listing, reading = 45 + 0.05 * columns, 4 + 0.06 * columns
         costs = {(0, 0): uses * searching}
         for start, end in combinations(range(len(self.rungs) + 1), 2):
             again = self.rungs[rung[(rung > start) & (rung < end)]].sum() / len(trial)

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from types import ModuleType
 
 from knnlab.neighbors.plain import index as plain
+from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.table import Table
 
 WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
@@ -27,8 +28,10 @@ def repeated(times: float) -> Iterator[None]:
 
 
 def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
-    """A rough time for one search in plain NumPy, on one core."""
+    """A rough time for one search in plain NumPy, on one core, as a reason to compile."""
     screening = min(plain.screen_nanoseconds(table, train, queries, k))
+    if table.metric == MANHATTAN:  # NumPy has no matrix product for it, and falls far behind
+        screening *= 8
     # Sorting a long list takes about as long compiled, so it is no reason to compile.
     ranking = queries * min(k, 50) * (40 + 20 * table.columns * table.is_sparse)  # many ties
     return 1e-9 * (screening + ranking + 4 * (train + queries) * table.columns)
