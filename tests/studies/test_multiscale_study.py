@@ -106,7 +106,7 @@ def test_other_settings_give_figures_and_a_chapter(tmp_path):
     store.write_figures("multiscale", drawings, ["png"])
     (chapter,) = chapters(store, Params(multiscale=settings))
     assert "reconstruction" in chapter.blocks[0].text
-    assert f"{metrics['ripley']['posterior']['error']:.1%}" in chapter.blocks[-3].text
+    assert f"{metrics['ripley']['posterior']['error_rate']:.1%}" in chapter.blocks[-3].text
     assert "Stacked" in chapter.blocks[-1].header
 
 
@@ -114,7 +114,9 @@ def test_the_built_study(results):
     metrics, tables = results.read_metrics("multiscale"), results.read_tables("multiscale")
     assert list(metrics) == ["ripley", "iris", "wine", "breast_cancer", "digits"]
     for name, expected in {"iris": [3.47, 4.13], "digits": [2.54, 2.83]}.items():
-        errors = [metrics[name][method]["error"] for method in ("posterior", "leave_one_out_k")]
+        errors = [
+            metrics[name][method]["error_rate"] for method in ("posterior", "leave_one_out_k")
+        ]
         assert [round(100 * error, 2) for error in errors] == expected
     for drawing in multiscale_drawings(tables, metrics):
         assert_fit_for_a_slide(drawing, tables)

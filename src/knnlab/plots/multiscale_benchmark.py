@@ -49,14 +49,14 @@ def benchmark(table: pd.DataFrame) -> Drawing:
 
 def single_k(table: pd.DataFrame, metrics: Metrics) -> Drawing:
     curve, ripley = table[table["dataset"] == "ripley"], metrics["ripley"]
-    blend, floor = ripley["posterior"]["error"], ripley["bayes_error"]
+    blend, floor = ripley["posterior"]["error_rate"], ripley["bayes_error"]
     better = int((curve["error"] < blend - 1e-6).sum())
     figure, axes = new_figure(
         f"Ripley's mixture: the average is beaten by {better or 'none'} of {len(curve)} fixed k"
     )
     draw_curve(axes, curve["k"], curve["error"], curve["error_se"], series=3, label="one fixed k")
     for name, series, error in [
-        ("leave-one-out k", 4, ripley["leave_one_out_k"]["error"]),
+        ("leave-one-out k", 4, ripley["leave_one_out_k"]["error_rate"]),
         ("averaged posteriors", 0, blend),
     ]:
         axes.axhline(error, color=look(series).color, linestyle="--", label=name)

@@ -85,9 +85,9 @@ def _on_ripley(metrics: Metrics) -> str:
     ripley = metrics["ripley"]
     return (
         f"On Ripley's mixture, where no rule can expect under {ripley['bayes_error']:.1%} error, "
-        f"averaged posteriors have {ripley['posterior']['error']:.1%}, averaged strengths "
-        f"{ripley['strength']['error']:.1%} and the leave-one-out k "
-        f"{ripley['leave_one_out_k']['error']:.1%}."
+        f"averaged posteriors have {ripley['posterior']['error_rate']:.1%}, averaged strengths "
+        f"{ripley['strength']['error_rate']:.1%} and the leave-one-out k "
+        f"{ripley['leave_one_out_k']['error_rate']:.1%}."
     )
 
 
@@ -118,9 +118,8 @@ def _errors(metrics: Metrics) -> Table:
 
 def _mean_errors(metrics: Metrics) -> pd.DataFrame:
     """A row for each dataset and a column for each method."""
-    return pd.DataFrame(
-        {
-            name: {key: scores["error"] for key, scores in of_set.items() if key != "bayes_error"}
-            for name, of_set in metrics.items()
-        }
-    ).T
+    errors = {
+        name: {key: scores["error_rate"] for key, scores in of_set.items() if key != "bayes_error"}
+        for name, of_set in metrics.items()
+    }
+    return pd.DataFrame(errors).T

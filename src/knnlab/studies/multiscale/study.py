@@ -56,12 +56,15 @@ def _on_fresh_samples(settings: MultiscaleSettings) -> Iterator[Trial]:
 
 
 def _metrics(verdicts: pd.DataFrame, by_k: pd.DataFrame) -> Metrics:
+    # DVC takes a metric named `error` for its own failure to read the file.
+    rates = {"error": "error_rate", "error_se": "error_rate_se"}
     best = by_k.loc[by_k["error"].round(12).idxmin()]
+    methods = verdicts.set_index("method")[[*rates, "verdict"]].rename(columns=rates)
     metrics = {
         method.replace("-", "_").replace(" ", "_"): row.dropna().to_dict()
-        for method, row in verdicts.set_index("method")[["error", "error_se", "verdict"]].iterrows()
+        for method, row in methods.iterrows()
     }
-    return metrics | {"best_single_k": {"k": int(best["k"]), **best[["error", "error_se"]]}}
+    return metrics | {"best_single_k": {"k": int(best["k"]), **best[list(rates)].rename(rates)}}
 
 
 def _joined(by_dataset: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
