@@ -10,11 +10,13 @@ from typing import Any
 import pandas as pd
 
 from knnlab.report.blocks import Table
+from knnlab.tables.wording import joined, runs
 from knnlab.tracking.versions.diff import Change, Difference, MetricChange
 from knnlab.tracking.versions.version import WorkingTree
 
 FETCH = "`dvc fetch --all-tags` gets what a remote has"
-_LONGEST_VALUE = 16
+_BY_HAND = "by_hand."
+_LONGEST_VALUE = 32
 _MOST_NAMED = 4
 _FILE = attrgetter("file")
 _VERDICTS = {
@@ -27,34 +29,45 @@ _VERDICTS = {
 
 
 def findings(difference: Difference) -> list[str]:
-    """What matters, most urgent first."""
+    """Whether the comparison can be trusted, what caused the changes, and what they are."""
     lines = [
         f"STALE: the results in {version} are out of date ({cause}), so this comparison may "
         "mislead." + (" Run `snakemake --cores 4`." if version == WorkingTree.label else "")
         for version, cause in difference.stale.items()
     ]
-    if difference.claims:
-        names = ", ".join(claim.name for claim in difference.claims)
-        lines.append(f"The verdict changed on {_count(len(difference.claims), 'claim')}: {names}.")
+    lines.append(_about_causes(difference))
+    if claims := [claim.name for claim in difference.claims]:
+        lines.append(f"The verdict changed on {_count(len(claims), 'claim')}: {joined(claims)}.")
     whole = {file: _whole_file(changes) for file, changes in _by_file(difference.metrics).items()}
     lines += [f"The {file.replace('_', ' ', 1)} is {fate}." for file, fate in whole.items() if fate]
     for section in dict.fromkeys([*difference.answers, *difference.keys]):
         if not whole.get(f"section_{section}"):
-            lines.append(_about_section(section, difference.answers.get(section, [])))
-    lines += _about_metrics(difference)
+            lines += _about_section(section, difference.answers.get(section, []))
+    lines += _about_metrics([c for c in difference.metrics if not whole[c.file]], difference)
     if difference.not_in_cache:
-        versions = " and ".join(difference.not_in_cache)
+        versions = joined(difference.not_in_cache)
         lines.append(f"Figures were not compared, as those of {versions} are not here; {FETCH}.")
     else:
         lines.append(f"{_count(len(difference.figures), 'figure').capitalize()} changed.")
     return lines
 
 
-def _about_section(section: str, changes: Sequence[MetricChange]) -> str:
-    answers = list(filter(_is_headline, changes))
-    if not answers:
-        return f"The key of section {section} changed, but not in its answers."
-    return f"{_count(len(answers), 'answer')} changed in the key of section {section}."
+def _about_causes(difference: Difference) -> str:
+    changes = [*difference.settings, *difference.data, *difference.libraries]
+    if causes := [*(change.name for change in changes), *difference.code]:
+        return f"The versions differ in {joined(causes, most=_MOST_NAMED)}."
+    return "The settings, data, code and libraries are the same."
+
+
+def _about_section(section: str, changes: Sequence[MetricChange]) -> Iterator[str]:
+    answers = sum(map(_is_headline, changes))
+    by_hand = any(change.name.startswith(_BY_HAND) for change in changes)
+    if answers:
+        yield f"{_count(answers, 'answer')} changed in the key of section {section}."
+    if by_hand:
+        yield f"The by-hand problem of section {section}, or its solution, changed."
+    if not answers and not by_hand:
+        yield f"The key of section {section} changed, but not in its answers."
 
 
 def _whole_file(changes: Sequence[MetricChange]) -> str | None:
@@ -63,18 +76,18 @@ def _whole_file(changes: Sequence[MetricChange]) -> str | None:
     return next((_VERDICTS[each] for each in verdicts if each in {"added", "removed"}), None)
 
 
-def _about_metrics(difference: Difference) -> list[str]:
-    if not difference.metrics:
-        return [f"No metric changed ({difference.unchanged_metrics} compared)."]
-    changes = list(filter(_is_headline, difference.metrics)) or difference.metrics
+def _about_metrics(changes: list[MetricChange], difference: Difference) -> Iterator[str]:
+    """`changes` are without those of a section or dataset that only one version has."""
+    if not changes:
+        yield f"No metric changed ({difference.unchanged_metrics} compared)."
+        return
+    changes = list(filter(_is_headline, changes)) or changes
     counts: Counter[str] = Counter(change.verdict for change in changes)
     words = _VERDICTS | {"changed": "with no measure of noise"}
     parts = [f"{counts[key]} {word}" for key, word in words.items() if counts[key] or key == "real"]
-    lines = [f"{_count(len(changes), 'metric')} changed: {', '.join(parts)}."]
+    yield f"{_count(len(changes), 'metric')} changed: {', '.join(parts)}."
     if real := [f"{change.file}.{change.name}" for change in changes if change.verdict == "real"]:
-        more = ", ..." if len(real) > _MOST_NAMED else "."
-        lines.append(f"Beyond noise: {', '.join(real[:_MOST_NAMED])}{more}")
-    return lines
+        yield f"Beyond noise: {joined(real, most=_MOST_NAMED)}."
 
 
 def cause_tables(difference: Difference) -> Iterator[Table]:
@@ -100,16 +113,16 @@ def result_tables(difference: Difference) -> Iterator[Table]:
             yield _metric_table(caption, changes)
 
 
-def mistake_tables(difference: Difference) -> Iterator[Table]:
+def detail_tables(difference: Difference) -> Iterator[Table]:
     for section, changes in difference.answers.items():
-        mistakes = [change for change in changes if not _is_headline(change)]
-        if mistakes and not _whole_file(changes):
-            yield _metric_table(f"Section {section}", mistakes)
+        details = [change for change in changes if not _is_headline(change)]
+        if details and not _whole_file(changes):
+            yield _metric_table(f"Section {section}", details)
 
 
 def _is_headline(change: MetricChange) -> bool:
-    """What the usual mistakes give is a hundred numbers a section, which would bury the rest."""
-    return not change.name.startswith("mistakes.")
+    """A section's by-hand problem and usual mistakes would bury the rest."""
+    return not change.name.startswith((_BY_HAND, "mistakes."))
 
 
 def _by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
@@ -133,7 +146,14 @@ def _table(caption: str, what: str, changes: Sequence[Change], absent: str = "â€
 def _shown(value: Any, absent: str) -> str:
     if value is None:
         return absent
+    if _is_rising(value):
+        return runs(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _is_rising(value: Any) -> bool:
+    whole = isinstance(value, list) and {type(item) for item in value} == {int}
+    return whole and value == sorted(set(value))
 
 
 def _cut_short(text: str) -> str:

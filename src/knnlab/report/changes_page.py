@@ -4,7 +4,7 @@ import json
 from pathlib import PurePosixPath
 
 from knnlab.report.blocks import Block, Chapter, Figure, SideBySide
-from knnlab.report.changes import FETCH, cause_tables, findings, mistake_tables, result_tables
+from knnlab.report.changes import FETCH, cause_tables, detail_tables, findings, result_tables
 from knnlab.report.page import render_page
 from knnlab.tables.store import FigureNote
 from knnlab.tracking.versions.diff import Change, Difference
@@ -16,7 +16,7 @@ def render_changes(difference: Difference, old: Version, new: Version) -> str:
         Chapter("Causes", list(cause_tables(difference))),
         Chapter("Figures", [_side_by_side(change, old, new) for change in difference.figures]),
         Chapter("Results", list(result_tables(difference)), findings(difference)),
-        Chapter("What the usual mistakes give", list(mistake_tables(difference))),
+        Chapter("By-hand problems and usual mistakes", list(detail_tables(difference))),
     ]
     return render_page(
         f"From {difference.old} to {difference.new}",
