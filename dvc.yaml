@@ -1,9 +1,7 @@
 # The graph is written once, in the Snakefile. DVC calls it, and versions what it makes.
 stages:
   build:
-    cmd:
-      - snakemake --cores all
-      - mkdir -p data/slices reports/keys reports/worksheets # empty with no sections
+    cmd: snakemake --cores all
     # Only the receipts know what is stale, so DVC always asks; with nothing to do that is quick.
     always_changed: true
     params:

@@ -1,10 +1,20 @@
 import os
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from studies_on_disk import ENVIRONMENT
 from toy_study import Toy
 
-collect_ignore = ["toy"]
+collect_ignore = ["quick_start", "toy"]
+
+
+@pytest.fixture(autouse=True)
+def quick_start(monkeypatch):
+    folder = Path(__file__).parent / "quick_start"
+    path = f"{ENVIRONMENT['PYTHONPATH']}{os.pathsep}{folder}"
+    monkeypatch.setitem(ENVIRONMENT, "PYTHONPATH", path)
+    monkeypatch.setenv("PYTHONPATH", path)
 
 
 @pytest.fixture(scope="session")

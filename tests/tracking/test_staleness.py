@@ -8,6 +8,9 @@ import pytest
 from studies_on_disk import ENVIRONMENT
 from toy_study import EXPERIMENT, JOBS_OF_B1, PLOT, SECTION
 
+from knnlab.tracking.versions.snapshot import take_snapshot
+from knnlab.tracking.versions.version import SavedVersion
+
 DRAWING_JOBS = {"draw/A1", "draw/B1", "report"}
 RULES = "workflow/rules/report.smk"
 
@@ -80,9 +83,11 @@ def test_a_damaged_or_deleted_result_is_made_again(toy, path, content):
 
 def test_raw_data_replaced_under_its_old_date(toy):
     toy.add_table()
-    toy.build()
+    take_snapshot(toy.root, "v2")
     toy.edit("data/raw/clinic.csv", "5", "6")
     assert toy.mend() == {"export_table/clinic"} | JOBS_OF_B1
+    take_snapshot(toy.root, "v3")
+    assert SavedVersion(toy.root, "v3").read("data/raw/clinic.csv") == b"4\n6\n"
 
 
 def test_a_table_is_never_overwritten_by_its_own_export(toy):
@@ -93,10 +98,8 @@ def test_a_table_is_never_overwritten_by_its_own_export(toy):
 
 def test_an_old_version_checked_out_and_the_newer_edit_redone(toy_at_v2):
     toy = toy_at_v2
-    toy.write("figures/sections/B1/notes.txt", "the user's")
     toy.git("checkout", "v1")
     toy.run("dvc", "checkout")
-    (toy.root / "figures/sections/B1/notes.txt").unlink()  # it has survived
     assert toy.mend() == set()
     toy.set("sections.B1.seed", 800)
     assert toy.mend() == JOBS_OF_B1
@@ -172,7 +175,7 @@ def test_metrics_of_a_section_that_a_clone_never_built_go(toy, tmp_path):
 
 
 def test_an_input_added_to_a_rule_is_built_and_one_taken_away_is_removed(toy):
-    toy.write("scripts/extra.py", 'def main(step):\n    step.write("figures/extra.png", "")\n')
+    toy.write("scripts/extra.py", 'def main(step):\n    step.write("figures/curse/x.png", "")\n')
     wiring = (toy.root / RULES).read_text()
     wired = wiring.replace(
         '        done("export_bundled"),\n        [',

@@ -1,5 +1,6 @@
 """What the Snakefile does before the first job and after the last."""
 
+import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from knnlab.errors import InputError
 from knnlab.params import Params, load_params
 from knnlab.tables.preflight import check_against_data
 from knnlab.tracking.audit import NEVER_BUILT, Audit
+from knnlab.tracking.dvc_folders import prepare_for_dvc
 from knnlab.tracking.leftovers import find_leftovers
 from knnlab.tracking.stamps import STAGING, TIDY, renew_stamps, stamped_jobs
 from knnlab.tracking.wiring import Wiring
@@ -45,6 +47,7 @@ def begin(params: Params, wiring: Wiring, goals: Sequence[str], keep: Sequence[s
     causes = dict.fromkeys(filter(None, map(audit.why_stale, wiring.leading_to(goals))))
     if not causes and not find_leftovers(audit.receipts, keep):
         valid.append(TIDY)
+        _hand_over(audit)  # with nothing to do, Snakemake never calls `finish`
     renew_stamps(valid)
     for cause in [cause for cause in causes if cause != NEVER_BUILT][:_MOST_CAUSES]:
         print(f"stale: {cause}", file=sys.stderr)
@@ -58,3 +61,10 @@ def finish(params: Params, wiring: Wiring, keep: Sequence[str]) -> None:
         causes.insert(0, "params.yaml changed")
     for cause in filter(None, causes):
         raise InputError(f"results went stale during the run ({cause}); run snakemake again")
+    _hand_over(audit)
+
+
+def _hand_over(audit: Audit) -> None:
+    """Under `dvc repro` and `dvc exp run`, DVC saves the results as soon as Snakemake ends."""
+    if "DVC_STAGE" in os.environ:
+        prepare_for_dvc(Path(), audit.receipts)

@@ -9,10 +9,16 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from knnlab.tracking.receipts import Receipt, digest, read_receipts, receipts_in, result_files
+from knnlab.tracking.receipts import (
+    METRICS,
+    Receipt,
+    digest,
+    in_result_folder,
+    read_receipts,
+    receipts_in,
+    result_files,
+)
 
-METRICS = Path("reports/metrics")
-RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
 # A copy of each receipt written here, which still knows the outputs if `reports/` is deleted.
 _COPIES = Path(".snakemake/receipts")
 
@@ -40,8 +46,7 @@ def find_leftovers(receipts: Mapping[str, Receipt], keep: Collection[str]) -> li
 
 def _is_result(path: Path) -> bool:
     """A receipt may have come from someone else, so it cannot name just any file."""
-    inside = ".." not in path.parts and any(map(path.is_relative_to, RESULT_FOLDERS))
-    return inside and path.is_file()
+    return in_result_folder(path) and path.is_file()
 
 
 def _names_itself(metrics: Path) -> bool:

@@ -7,6 +7,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
+METRICS = Path("reports/metrics")
 RECEIPTS = Path("reports/receipts")
 KIT = Path("reports/kit")
 # The kit is outside DVC, so its receipts stay with it: neither can arrive without the other.
@@ -95,6 +97,19 @@ def result_files(receipts: Mapping[str, Receipt]) -> set[str]:
         for job, receipt in receipts.items()
         for path in [*receipt.outputs, receipt_path(job).as_posix()]
     }
+
+
+def recorded_files(receipts: Mapping[str, Receipt]) -> Digests:
+    return {path: was for receipt in receipts.values() for path, was in receipt.files.items()}
+
+
+def in_result_folder(path: str | Path) -> bool:
+    return ".." not in Path(path).parts and any(map(Path(path).is_relative_to, RESULT_FOLDERS))
+
+
+def is_saved_by_dvc(result: Path) -> bool:
+    """Git keeps the metrics, and nothing keeps the kit."""
+    return not (result.is_relative_to(METRICS) or result.is_relative_to(KIT))
 
 
 def raw_inputs(receipts: Mapping[str, Receipt]) -> set[str]:

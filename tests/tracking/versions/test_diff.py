@@ -29,6 +29,7 @@ def test_settings_answers_and_figures_of_two_snapshots(saved_toys):
     assert (answer.name, answer.old, answer.new) == ("accuracy", 0.708, 0.806)
     assert answer.verdict == "real"
     assert difference.keys == ["B1"]
+    assert findings(difference)[0] == "The versions differ in sections.B1.seed."
     assert [figure.name for figure in difference.figures] == ["figures/sections/B1/score.png"]
     for study in saved_toys.values():
         assert b64encode((study.root / difference.figures[0].name).read_bytes()).decode() in page
@@ -75,10 +76,13 @@ def test_one_figure_missing_from_the_cache(toy_at_v2):
     assert "This figure is not in the cache" in compare(toy_at_v2, "v1", "v2")[1]
 
 
-def test_changed_data_is_named_even_without_the_cache(toy):
+def test_changed_data_makes_a_commit_stale_and_is_named_even_without_the_cache(toy):
     toy.add_table()
     toy.knnlab("snapshot", "v2")
-    toy.edit("data/raw/clinic.csv", "5", "6")
+    toy.write("data/raw/clinic.csv", "4\n60\n")
+    toy.run("dvc", "add", "data/raw/clinic.csv")
+    toy.git("commit", "--all", "--message", "Without building")
+    assert compare(toy, "v2", "HEAD")[0].stale["HEAD"].startswith("data/raw/clinic.csv changed")
     shutil.rmtree(toy.root / ".dvc/cache")
     assert [change.name for change in compare(toy, "v2")[0].data] == ["data/raw/clinic.csv"]
 

@@ -11,8 +11,9 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     toy.set("sections.A1", None)
     toy.write("src/knnlab/toy/palette.py", "")
     toy.edit(PLOT, "COLOUR =", "import knnlab.toy.palette\nCOLOUR =")
-    unrelated = ["README.md", "scripts/scratch.py", "figures/my [draft] é.png", "staged.txt"]
-    for path in [*unrelated, "reports/metrics/mine.json", "data/raw/private.csv", "figures/*"]:
+    slides = ["figures/lecture/my [draft] é.png", "figures/lecture/*.png"]
+    unrelated = ["README.md", "scripts/scratch.py", "staged.txt", "reports/metrics/mine.json"]
+    for path in [*slides, *unrelated, "data/raw/private.csv"]:
         toy.write(path, "not for the commit")
     toy.git("add", "staged.txt")
 
@@ -34,14 +35,14 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     assert saved.why_stale() is None
     assert saved.read("data/raw/clinic.csv") == b"4\n5\n"
     assert {path for path in saved.cached_files() if path.startswith("figures/")} == {
-        "figures/about.png",
+        "figures/lecture/about.png",
         "figures/sections/B1/score.png",
         "figures/sections/B1/score.svg",
     }
 
     toy.git("checkout", "v1")
-    toy.run("dvc", "checkout", check=False)
-    assert (toy.root / "figures/my [draft] é.png").exists()
+    toy.run("dvc", "checkout")
+    assert set(slides) <= toy.results().keys()
 
 
 def test_with_nothing_changed_it_only_tags(toy):

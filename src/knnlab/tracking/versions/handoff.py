@@ -9,8 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
-from knnlab.tracking.leftovers import RESULT_FOLDERS
-from knnlab.tracking.receipts import KIT, Receipt, digest, raw_inputs, read_receipts, result_files
+from knnlab.tracking.receipts import (
+    KIT,
+    Receipt,
+    digest,
+    in_result_folder,
+    raw_inputs,
+    read_receipts,
+    result_files,
+)
 from knnlab.tracking.tools import build, git, git_paths, require_versioning, why_stale
 from knnlab.tracking.versions.history import copy_history
 from knnlab.tracking.versions.scaffold import fill_template
@@ -96,11 +103,11 @@ def _saved_objects(root: Path, snapshots: list[str]) -> tuple[set[Path], list[st
     for name in [*git(root, "tag", "--list").split(), "HEAD"]:
         version = SavedVersion(root, name)
         results = result_files(version.receipts)
-        # `dvc repro` saves whole folders, with any file of the user's that lay in them.
+        # A `dvc commit` by hand saves whole folders, with any file of the user's that lay in them.
         needed = [
             cached
             for path, cached in version.cached_files().items()
-            if path in results or cached.suffix == ".dir" or not _in_result_folder(path)
+            if path in results or cached.suffix == ".dir" or not in_result_folder(path)
         ]
         found |= set(filter(Path.exists, needed))
         if name in snapshots and not (results and found.issuperset(needed)):
@@ -108,16 +115,12 @@ def _saved_objects(root: Path, snapshots: list[str]) -> tuple[set[Path], list[st
     return found, incomplete
 
 
-def _in_result_folder(path: str) -> bool:
-    return any(map(Path(path).is_relative_to, RESULT_FOLDERS))
-
-
 def _add_data(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> None:
     """Each table as it was committed, which must be the one that the results came from."""
     saved = SavedVersion(root, "HEAD")
     cached = saved.cached_files()
     for path in cached.keys() - git_paths(copy, "ls-files"):
-        if not _in_result_folder(path) and cached[path].suffix != ".dir" and cached[path].exists():
+        if not in_result_folder(path) and cached[path].suffix != ".dir" and cached[path].exists():
             _copy_file(cached[path], copy / path)
     for table in sorted(raw_inputs(receipts)):
         if not is_inside(table):

@@ -48,10 +48,9 @@ def _remote_addresses(root: Path) -> list[bytes]:
     history = git(root, "log", "--all", "--patch", "--format=", "--", ".dvc/config")
     settings = [path.read_text(encoding="utf-8") for path in (root / ".dvc").glob("config*")]
     found += re.findall(r"url *= *[\"']?([^\n\"']+)", "\n".join([history, *settings]))
-    # Longest first, as one may hold another; a bare word such as `backup` is no address.
-    return sorted((each.encode() for each in found if re.search(r"\w[:/]|/\w", each)), key=len)[
-        ::-1
-    ]
+    # A bare word such as `backup` is no address.
+    addresses = [each.encode() for each in found if re.search(r"\w[:/]|/\w", each)]
+    return sorted(addresses, key=len, reverse=True)  # as one may hold another
 
 
 class _Cleaner:

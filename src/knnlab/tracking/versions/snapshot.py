@@ -1,20 +1,21 @@
 """Save a study's results in DVC and git, under a name."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from knnlab.errors import InputError
-from knnlab.tracking.leftovers import METRICS, RESULT_FOLDERS
+from knnlab.tracking.dvc_folders import prepare_for_dvc
 from knnlab.tracking.receipts import (
-    KIT,
+    METRICS,
     Receipt,
     digest,
+    is_saved_by_dvc,
     libraries_used,
     raw_inputs,
     read_if_there,
     read_receipts,
+    recorded_files,
     result_files,
 )
 from knnlab.tracking.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
@@ -37,8 +38,7 @@ def take_snapshot(root: Path, name: str, message: str = "") -> list[str]:
     build(root)
     receipts = read_receipts(root)
     paths = save_results(root, receipts) | source_paths(root, receipts)
-    recorded = {path: was for receipt in receipts.values() for path, was in receipt.files.items()}
-    for path, was in (recorded | {"params.yaml": settings}).items():
+    for path, was in (recorded_files(receipts) | {"params.yaml": settings}).items():
         if digest(root / path) != was:
             raise InputError(f"{path} changed while it was being saved; try again")
     title = f"{SNAPSHOT} {name}" + (f": {message}" if message else "")
@@ -80,11 +80,8 @@ def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """Put the data and results in DVC's cache. Returns the paths for git that record them."""
     results = result_files(receipts)
     paths = _save_data(root, sorted(filter(is_inside, raw_inputs(receipts))))
-    # DVC wants each folder that dvc.yaml names, even one that this study leaves empty.
-    for folder in ("data/slices", "reports/keys", "reports/worksheets"):
-        (root / folder).mkdir(parents=True, exist_ok=True)
-    with _hidden_from_dvc(root, users_files(root, results)):
-        dvc(root, "commit", "--force", "--quiet", "build")
+    prepare_for_dvc(root, receipts)
+    dvc(root, "commit", "--force", "--quiet", "build")
     _refuse_unversioned(root, results)
     pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
     if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
@@ -100,7 +97,7 @@ def _refuse_unversioned(root: Path, results: set[str]) -> None:
     with Repo(str(root)) as repository:
         saved = places_in_cache(repository.index.outs, repository.root_dir)
     for path in map(Path, sorted(results - saved.keys())):
-        if path.parent != METRICS and not path.is_relative_to(KIT):
+        if is_saved_by_dvc(path):
             raise InputError(f"DVC would not save {path}; admit it in dvc.yaml and .dvcignore")
 
 
@@ -113,34 +110,10 @@ def _save_data(root: Path, tables: list[str]) -> set[str]:
             continue
         holders = [folder for folder in table.parents if (root / f"{folder}.dvc").is_file()]
         tracked = next((folder for folder in holders if folder.name), table)
+        (root / table).touch()  # or DVC would trust its size and date, and miss an edit
         dvc(root, "add", "--quiet", "--", table)
         paths |= {f"{tracked}.dvc", (tracked.parent / ".gitignore").as_posix()}
     return paths
-
-
-def users_files(root: Path, results: set[str]) -> list[str]:
-    """The files in the folders that DVC versions which no job wrote."""
-    found = [
-        path.relative_to(root)
-        for folder in RESULT_FOLDERS
-        for path in (root / folder).rglob("*")
-        if path.is_symlink() or not path.is_dir()
-    ]
-    return sorted({path.as_posix() for path in found if not path.is_relative_to(KIT)} - results)
-
-
-@contextmanager
-def _hidden_from_dvc(root: Path, paths: list[str]) -> Iterator[None]:
-    """DVC saves whole folders. What it has saved it also shares, and deletes at a checkout."""
-    rules = root / ".dvcignore"
-    before = read_if_there(rules) or b""
-    escaped = (re.sub(r"[][*?\\ ]", r"\\\g<0>", path) for path in paths)
-    patterns = "".join("\n/" + path.replace("\n", "?") for path in escaped)
-    try:
-        rules.write_bytes(before + patterns.encode(errors="replace"))
-        yield
-    finally:
-        rules.write_bytes(before)
 
 
 def changed_among(root: Path, paths: set[str]) -> list[str]:

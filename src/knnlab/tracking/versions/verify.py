@@ -4,8 +4,14 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from knnlab.tracking.leftovers import RESULT_FOLDERS
-from knnlab.tracking.receipts import KIT, digest, raw_inputs, read_receipts, result_files
+from knnlab.tracking.receipts import (
+    KIT,
+    digest,
+    in_result_folder,
+    raw_inputs,
+    read_receipts,
+    result_files,
+)
 from knnlab.tracking.tools import build
 from knnlab.tracking.versions.scaffold import copy_sources
 from knnlab.tracking.versions.snapshot import SOURCES
@@ -34,7 +40,7 @@ def verify(root: Path) -> tuple[dict[str, str], int]:
     problems = {}
     for path in sorted(expected.keys() | result_files(present)):
         found = digest(root / path)
-        if found == expected.get(path) or not any(map(Path(path).is_relative_to, RESULT_FOLDERS)):
+        if found == expected.get(path) or not in_result_folder(path):
             continue
         problems[path] = "left over" if path not in expected else "differs" if found else "missing"
     return problems, len(expected)

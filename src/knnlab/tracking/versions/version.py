@@ -12,13 +12,15 @@ from ruamel.yaml import YAML, YAMLError
 
 from knnlab.errors import InputError
 from knnlab.tracking import tools
-from knnlab.tracking.leftovers import METRICS
 from knnlab.tracking.receipts import (
+    METRICS,
     RECEIPTS,
     Receipt,
     parse_receipt,
+    raw_inputs,
     read_if_there,
     receipts_in,
+    recorded_files,
     result_files,
 )
 
@@ -137,21 +139,21 @@ class SavedVersion(Version):
         return known.get("md5") or super().fingerprint(path)
 
     def why_stale(self) -> str | None:
-        """A commit made by hand can hold new settings or code beside old results."""
+        """A commit made by hand can hold new settings, code or data beside old results."""
         build = self._yaml("dvc.lock").get("stages", {}).get("build")
         if build is None:
             return "no results were saved in it"
         if flatten(build.get("params", {}).get("params.yaml", {})) != self.settings:
             return "params.yaml changed after its results were saved"
-        recorded = {
-            path: digest
-            for receipt in self.receipts.values()
-            for path, digest in receipt.files.items()
-            if path in receipt.code or Path(path).parent == METRICS
-        }
-        for path, digest in recorded.items():
-            if hashlib.sha256(self.read(path) or b"").hexdigest() != digest:
-                return f"{path} changed after its results were saved"
+        code = {path for receipt in self.receipts.values() for path in receipt.code}
+        tables = raw_inputs(self.receipts)
+        for path, digest in recorded_files(self.receipts).items():
+            if path in code or path in tables or Path(path).parent == METRICS:
+                content = self.read(path)
+                if content is None and path in tables:
+                    continue  # it is not in the cache
+                if hashlib.sha256(content or b"").hexdigest() != digest:
+                    return f"{path} changed after its results were saved"
         return None
 
     def _read_receipts(self) -> dict[str, Receipt]:
