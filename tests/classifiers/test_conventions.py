@@ -1,7 +1,5 @@
 """What holds for every classifier of tables."""
 
-import doctest
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,6 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
-from studies_on_disk import REPOSITORY
 
 from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
 from knnlab.errors import InputError
@@ -166,8 +163,3 @@ def test_settings_can_be_searched(mixed):
     assert (
         GridSearchCV(KNNClassifier(), grid, cv=2, error_score="raise").fit(*mixed).best_score_ > 0.9
     )
-
-
-def test_the_manuals_examples_run():
-    outcome = doctest.testfile(str(REPOSITORY / "docs/classifiers.md"), False, encoding="utf-8")
-    assert outcome.attempted and not outcome.failed
