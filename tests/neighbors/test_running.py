@@ -109,6 +109,17 @@ def test_repeated_searches_count_together():
     assert tiers.choose_tier(0.01) is tiers.plain
 
 
+def test_a_small_shared_search_uses_compiled_code_only_once_it_is_loaded():
+    code = """if True:
+        from knnlab.neighbors import tiers
+        before = tiers.choose_tier(0.05, shared=True)
+        compiled = tiers.choose_tier(1)
+        after, unshared = tiers.choose_tier(0.05, shared=True), tiers.choose_tier(0.05)
+        print(before is tiers.plain, after is compiled, unshared is tiers.plain)
+    """
+    assert python(code) == "True True True"
+
+
 def test_a_cached_kernel_notices_an_edit_to_another_file_and_needs_no_cache(tmp_path):
     copy = tmp_path / "knnlab"
     shutil.copytree(

@@ -21,9 +21,10 @@ def test_scaling_is_numpys_to_the_last_bit(X, scale, layout):
 
 
 @given(tables())
-def test_compiled_moments_are_numpys_to_the_last_bit(X):
+def test_moments_are_numpys_to_the_last_bit(X):
     X, rows = as_rows(X), np.random.default_rng(0).permutation(len(X))[:35]
-    np.testing.assert_array_equal(compiled.moments(X, rows), plain.moments(X, rows))
+    for tier in (plain, compiled):
+        np.testing.assert_array_equal(tier.moments(X, rows), (X[rows].mean(0), X[rows].std(0)))
     np.testing.assert_array_equal(compiled.moments_without(X, rows), plain.moments_without(X, rows))
 
 

@@ -25,7 +25,8 @@ EUCLIDEAN, MANHATTAN, COSINE = range(len(METRICS))
 def term(a: Any, b: Any, weight: Any, metric: int) -> Any:
     """What one column adds to the sum."""
     if metric == EUCLIDEAN:
-        return weight * ((a - b) * (a - b))
+        gap = a - b
+        return weight * (gap * gap)
     if metric == MANHATTAN:
         return weight * abs(a - b)
     return weight * (a * b)

@@ -42,10 +42,13 @@ def check_scale(scale: str | None) -> None:
 
 
 def moments(X: np.ndarray, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and standard deviation over the rows."""
+    """Each column's mean and standard deviation over the rows, to the last bit as NumPy's."""
     train = X[rows]
-    mean = train.mean(axis=0, keepdims=True)
-    return mean[0], train.std(axis=0, mean=mean)
+    if X.shape[1] == 1:  # NumPy adds a lone column pairwise, and several row after row
+        return train.mean(axis=0), train.std(axis=0)
+    mean = np.einsum("ij->j", train) / len(train)  # quicker than sum() along short rows
+    gaps = train - mean
+    return mean, np.sqrt(np.einsum("ij->j", np.square(gaps, out=gaps)) / len(train))
 
 
 def fit_scaling(

@@ -18,8 +18,10 @@ from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.separate import MOST_LISTED, Separate
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import Progress, run_all
+from knnlab.neighbors.tiers import choose_tier
 
 _TRIAL_ROWS = 128
+_THREADED_FROM_CELLS = 2**18  # smaller scalings are fitted before a thread has had its turn
 
 
 class Lists(NamedTuple):
@@ -34,7 +36,8 @@ class SharedScaled:
     def __init__(self, separate: Separate, rungs: np.ndarray) -> None:
         self.separate, self.table, self.rungs = separate, separate.table, rungs
         table = self.table
-        self.scalings = run_all(separate.fit, [train for train, _ in separate.splits])
+        trains = [train for train, _ in separate.splits]
+        self.scalings = run_all(separate.fit, trains, threaded=table.X.size > _THREADED_FROM_CELLS)
         center = np.mean([scaling.center for scaling in self.scalings], axis=0)
         spread = np.max([scaling.spread for scaling in self.scalings], axis=0)
         self.base = Space(
@@ -48,19 +51,20 @@ class SharedScaled:
     @classmethod
     def plan(cls, separate: Separate) -> Self | None:
         """The shared search, if there is enough to share and its lists fit in memory."""
-        table, rungs = (
-            separate.table,
-            (0.95 * separate.list_length * 1.5 ** np.arange(6)).astype(int),
-        )
+        table = separate.table
+        rungs = (0.95 * separate.list_length * 1.5 ** np.arange(6)).astype(int)
         rungs = rungs[rungs <= min(table.rows // 4, MOST_LISTED // table.rows)]
         worthwhile = (
             separate.scale != "pooled"
             and separate.sizes.prod(axis=1).sum() >= 2 * table.rows**2
             and len(rungs)
-            and hasattr(separate.tier, "Listed")
             and not table.is_sparse
         )
-        return cls(separate, np.maximum(rungs, separate.k)) if worthwhile else None
+        if not worthwhile:
+            return None
+        separate.tier = choose_tier(separate.seconds, shared=True)
+        can_share = hasattr(separate.tier, "Listed")  # only compiled code can
+        return cls(separate, np.maximum(rungs, separate.k)) if can_share else None
 
     def prepare(self, progress: Progress | None) -> None:
         self.rungs = self._worthwhile_rungs()

@@ -1,8 +1,10 @@
 """Whether a job runs in plain NumPy or compiled. Both give the same answers.
 
-The choice rests on the size of the job alone, so the same build always loads the same code.
+Only the size of a job decides whether the compiled code is loaded, so the same build always loads
+the same code.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +15,7 @@ from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.table import Table
 
 WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
+_HEAD_START = 30  # how much smaller a shared search may be, once that time has been spent
 
 _repeats = ContextVar("repeats", default=1.0)
 
@@ -37,8 +40,13 @@ def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
     return 1e-9 * (screening + ranking + 4 * (train + queries) * table.columns)
 
 
-def choose_tier(seconds: float) -> ModuleType:
-    """The module to search with, for a job of so many `plain_seconds`."""
+def choose_tier(seconds: float, shared: bool = False) -> ModuleType:
+    """The module to search with, for a job of so many `plain_seconds`.
+
+    A search that is `shared` between splits gains from compiled code even when it is small.
+    """
+    if shared and "knnlab.neighbors.compiled.index" in sys.modules:
+        seconds *= _HEAD_START
     if seconds * _repeats.get() < WORTH_COMPILING:
         return plain
     from knnlab.neighbors.compiled import index as compiled

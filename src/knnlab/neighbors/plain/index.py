@@ -94,7 +94,8 @@ class Index:
             live: np.ndarray | slice = slice(None)
             if (zero := self.space.is_zero(points)).any():
                 lines[zero], live = self.rows[:k], ~zero
-            if len(points := points[live].clip(-SKETCH_EDGE, SKETCH_EDGE)):
+            if len(points := points[live]):
+                points.clip(-SKETCH_EDGE, SKETCH_EDGE, out=points)
                 candidates = (screens.by_tree if tree else screens.by_scoring_all)(points, k)
                 lines[live] = self._settle(candidates, step, queries, asking[part][live], k)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knnlab.neighbors.rule import MANHATTAN
+from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import SKETCH_EDGE, Space
 from knnlab.neighbors.threads import blocks, run_all
 
@@ -38,7 +38,7 @@ class Candidates(NamedTuple):
 class Screens:
     def __init__(self, space: Space, rows: np.ndarray) -> None:
         self.space, self.rows, self.manhattan = space, rows, space.metric == MANHATTAN
-        self.width = space.sketch(space.table.X[:0]).shape[1]
+        self.width = space.table.columns + (space.metric == COSINE)  # of a sketch
         # A sum's error bound grows with its length, so long rows are summed in stretches.
         self.stretches = blocks(self.width + 2, 256)
         self.depth = self.stretches[0].stop + len(self.stretches) + 5
@@ -75,29 +75,16 @@ class Screens:
         return KDTree(points, leafsize=24, balanced_tree=False, compact_nodes=False)
 
     def by_scoring_all(self, points: np.ndarray, k: int) -> Candidates:
-        sizes, groups = self._sizes(points), _LINE * -(-k // 40)
+        sizes = self._sizes(points)
         for precision in (self.precision(k), np.float64):
-            scores, tolerance = (
-                self._scores(points, sizes, precision),
-                self._tolerance(sizes, precision),
-            )
-            # The k-th smallest of the groups' minima is a cheap bound on the k-th smallest score.
-            minima = scores
-            if lines := len(scores) // groups:
-                minima = scores[: lines * groups].reshape(lines, groups, -1).min(axis=0)
-            minima = minima.T.copy()
-            minima.sort()
-            kth = np.maximum(minima[:, k - 1], 0)
-            limits: np.ndarray = np.empty((_LINE, len(points)), dtype=precision)
-            limits[:] = np.minimum(tolerance.reach(kth), _NEVER / 2)
-            hits = np.flatnonzero(scores.reshape(-1, limits.size) <= limits.ravel())
-            few = len(hits) < len(points) * (1.2 * k + 2)
-            if (
-                few
-                or precision is np.float64
-                or np.mean(tolerance.slack > 0.004 * kth + self.space.blur) < 0.25
-            ):
-                break  # otherwise float32 cannot tell the neighbours apart
+            scores = self._scores(points, sizes, precision)
+            tolerance, kth = self._tolerance(sizes, precision), _bound_on_kth(scores, k)
+            hits = _cells_within(scores, np.minimum(tolerance.reach(kth), _NEVER / 2))
+            if precision is np.float64 or len(hits) < len(points) * (1.2 * k + 2):
+                break  # few more candidates than neighbours
+            blurred = tolerance.slack > 0.004 * kth + self.space.blur
+            if blurred.mean() < 0.25:
+                break  # the others are real ties, which float64 would not tell apart either
         point = hits // len(points)
         return Candidates(hits - point * len(points), point, scores.take(hits), tolerance)
 
@@ -129,14 +116,38 @@ class Screens:
 
     def _scores(self, points: np.ndarray, sizes: np.ndarray, precision: type) -> np.ndarray:
         """(padded training points, queries)"""
-        train, asked = self.layout(precision), np.ones((len(points), self.width + 2), precision)
+        train, asked = self.layout(precision), np.empty((len(points), self.width + 2), precision)
+        asked[:, :-2] = points
         if self.manhattan:
-            asked[:, :-2], asked[:, -1] = points, 0
-        else:
-            asked[:, :-2], asked[:, -2] = -2 * points, sizes
+            asked[:, -2:] = 1, 0
+        else:  # so that the product is -2 q·x + |q|² + |x|²
+            asked[:, -2:] = 0
+            asked *= -2
+            asked[:, -2], asked[:, -1] = sizes, 1
         score = _sum_of_gaps if self.manhattan else lambda a, b: a @ b.T
         partial_sums = (score(train[:, part], asked[:, part]) for part in self.stretches)
         return reduce(operator.iadd, partial_sums)
+
+
+def _bound_on_kth(scores: np.ndarray, k: int) -> np.ndarray:
+    """For each query, a score that k points reach: the k-th smallest of some groups' minima."""
+    groups = _LINE * -(-k // 40)  # over three for each neighbour, so that few share a group
+    if lines := len(scores) // groups:
+        scores = scores[: lines * groups].reshape(lines, groups, -1).min(axis=0)
+    minima = scores.T.copy()
+    minima.sort()
+    return np.maximum(minima[:, k - 1], 0)
+
+
+def _cells_within(scores: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """`np.flatnonzero(scores <= limits)`, quicker where few are."""
+    long_line = np.empty((_LINE, len(limits)), dtype=scores.dtype)
+    long_line[:] = limits
+    # NumPy is slow to find scattered flags, so first drop the words of eight that have none.
+    words = (scores.reshape(-1, long_line.size) <= long_line.ravel()).ravel().view(np.uint64)
+    (kept,) = (words != 0).nonzero()
+    (flags,) = words.take(kept).view(bool).nonzero()
+    return kept.take(flags >> 3) * 8 + (flags & 7)
 
 
 def _sum_of_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
