@@ -12,6 +12,7 @@ from knnlab.neighbors.threads import blocks, run_all
 
 _NEVER = 3e38  # the score of padding
 _LINE = 128  # training points are padded to a multiple of this
+_GAPS_AT_ONCE = 2**18  # few enough for the cache, enough that threads seldom wait for the GIL
 
 
 class Tolerance(NamedTuple):
@@ -150,15 +151,14 @@ def _cells_within(scores: np.ndarray, limits: np.ndarray) -> np.ndarray:
     return kept.take(flags >> 3) * 8 + (flags & 7)
 
 
-def _sum_of_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The Manhattan distance between each row of `a` and each of `b`."""
-    if len(b) < min(len(a), 256):  # NumPy is quick only along a long last axis
-        return np.ascontiguousarray(_sum_of_gaps(b, a).T)
-    sums, columns = np.zeros((len(a), len(b)), dtype=a.dtype), np.ascontiguousarray(b.T)
+def _sum_of_gaps(train: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """The Manhattan distances (train, asked). Quickest if `train` is stored column by column."""
+    sums, ones = np.empty((len(asked), len(train)), train.dtype), np.ones_like(asked[0])
     with np.errstate():
         np.setbufsize(64)  # until the end of this block: buffering only slows these loops
-        for part in blocks(len(a), 2**16 / len(b)):
-            gaps = np.empty_like(total := sums[part])
-            for mine, theirs in zip(a[part].T, columns, strict=True):
-                total += np.abs(np.subtract(mine[:, None], theirs, out=gaps), out=gaps)
-    return sums
+        for points in blocks(len(train), _GAPS_AT_ONCE / len(ones)):
+            columns = train[points].T
+            for queries in blocks(len(asked), _GAPS_AT_ONCE / columns.size):
+                gaps = asked[queries, :, None] - columns
+                sums[queries, points] = ones @ np.abs(gaps, out=gaps)
+    return sums.T.copy()
