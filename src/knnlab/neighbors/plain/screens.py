@@ -1,7 +1,6 @@
 """For a block of queries, find all the training points that could be among the k nearest."""
 
-import operator
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from knnlab.neighbors.space import SKETCH_EDGE, Space
 from knnlab.neighbors.threads import blocks, run_all
 
 _NEVER = 3e38  # the score of padding
-_LINE = 128  # training points are padded to a multiple of this
+_LINE = 128  # scores are padded to a multiple of this many training points
 _GAPS_AT_ONCE = 2**18  # few enough for the cache, enough that threads seldom wait for the GIL
 
 
@@ -52,10 +51,10 @@ class Screens:
         return np.float64 if dear or np.float64 in self._layouts else np.float32
 
     def layout(self, precision: type) -> np.ndarray:
-        """The training points as padded rows of (sketch, 1, squared length or 0)."""
+        """The training points as rows of (sketch, 1, squared length or 0)."""
         if precision not in self._layouts:
-            padded = np.zeros((-(-len(self.rows) // _LINE) * _LINE, self.width + 2), precision)
-            points, X = padded[: len(self.rows)], self.space.table.X
+            points: np.ndarray = np.empty((len(self.rows), self.width + 2), precision)
+            X = self.space.table.X
             everyone = np.array_equal(self.rows, np.arange(len(X)))  # then no copy is needed
 
             def fill(part: slice) -> None:
@@ -64,8 +63,7 @@ class Screens:
                 points[part, -1] = 0 if self.manhattan else self._sizes(sketch)
 
             run_all(fill, blocks(len(points), 2**17 / self.width), threaded=points.size > 2**19)
-            padded[len(points) :, -1] = _NEVER
-            self._layouts[precision] = np.asfortranarray(padded) if self.manhattan else padded
+            self._layouts[precision] = np.asfortranarray(points) if self.manhattan else points
         return self._layouts[precision]
 
     @cached_property
@@ -125,9 +123,13 @@ class Screens:
             asked[:, -2:] = 0
             asked *= -2
             asked[:, -2], asked[:, -1] = sizes, 1
-        score = _sum_of_gaps if self.manhattan else lambda a, b: a @ b.T
-        partial_sums = (score(train[:, part], asked[:, part]) for part in self.stretches)
-        return reduce(operator.iadd, partial_sums)
+        padded: np.ndarray = np.empty((-(-len(train) // _LINE) * _LINE, len(asked)), precision)
+        scores, padded[len(train) :] = padded[: len(train)], _NEVER
+        score, (first, *others) = _sum_of_gaps if self.manhattan else _product, self.stretches
+        score(train[:, first], asked[:, first], scores)
+        for part in others:
+            scores += score(train[:, part], asked[:, part], np.empty_like(scores))
+        return padded
 
 
 def _bound_on_kth(scores: np.ndarray, k: int) -> np.ndarray:
@@ -151,14 +153,18 @@ def _cells_within(scores: np.ndarray, limits: np.ndarray) -> np.ndarray:
     return kept.take(flags >> 3) * 8 + (flags & 7)
 
 
-def _sum_of_gaps(train: np.ndarray, asked: np.ndarray) -> np.ndarray:
+def _product(train: np.ndarray, asked: np.ndarray, out: np.ndarray) -> np.ndarray:
+    return np.matmul(train, asked.T, out=out)
+
+
+def _sum_of_gaps(train: np.ndarray, asked: np.ndarray, out: np.ndarray) -> np.ndarray:
     """The Manhattan distances (train, asked). Quickest if `train` is stored column by column."""
-    sums, ones = np.empty((len(asked), len(train)), train.dtype), np.ones_like(asked[0])
+    ones = np.ones_like(asked[0])
     with np.errstate():
         np.setbufsize(64)  # until the end of this block: buffering only slows these loops
         for points in blocks(len(train), _GAPS_AT_ONCE / len(ones)):
             columns = train[points].T
             for queries in blocks(len(asked), _GAPS_AT_ONCE / columns.size):
                 gaps = asked[queries, :, None] - columns
-                sums[queries, points] = ones @ np.abs(gaps, out=gaps)
-    return sums.T.copy()
+                out[points, queries] = (ones @ np.abs(gaps, out=gaps)).T
+    return out
