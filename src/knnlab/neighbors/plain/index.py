@@ -11,6 +11,7 @@ from knnlab.neighbors.table import Table
 from knnlab.neighbors.threads import Progress, blocks, free_threads, run_all
 
 _SCORES_PER_BLOCK = 2**20
+_WORTH_THREADS = 4e6  # nanoseconds; threads can take a millisecond to start
 
 
 def screen_nanoseconds(table: Table, train: float, queries: float, k: int) -> tuple[float, float]:
@@ -83,7 +84,7 @@ class Index:
         paid = min(self._scored, screen_nanoseconds(table, count, 0, k)[1])
         self._scored += scoring
         tree = by_tree - paid < scoring and k < count
-        threads = free_threads() if min(scoring, by_tree - paid) > 1e6 else 1
+        threads = free_threads() if min(scoring, by_tree - paid) > _WORTH_THREADS else 1
         # Looking at every cell, to save a few ties from the rule, would not pay.
         step = self.space.step(queries) if len(asking) * k * 20 > table.rows else 0.0
         _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread

@@ -7,6 +7,7 @@ import numpy as np
 
 from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import SKETCH_EDGE, Space
+from knnlab.neighbors.table import median
 from knnlab.neighbors.threads import blocks, run_all
 
 _NEVER = 3e38  # the score of padding
@@ -62,7 +63,7 @@ class Screens:
                 points[part, :-2], points[part, -2] = sketch, 1
                 points[part, -1] = 0 if self.manhattan else self._sizes(sketch)
 
-            run_all(fill, blocks(len(points), 2**17 / self.width), threaded=points.size > 2**19)
+            run_all(fill, blocks(len(points), 2**17 / self.width), threaded=points.size > 2**21)
             self._layouts[precision] = np.asfortranarray(points) if self.manhattan else points
         return self._layouts[precision]
 
@@ -77,7 +78,8 @@ class Screens:
         sizes = self._sizes(points)
         for precision in (self.precision(k), np.float64):
             scores = self._scores(points, sizes, precision)
-            tolerance, kth = self._tolerance(sizes, precision), _bound_on_kth(scores, k)
+            longest = float(self.layout(precision)[:, -1].max())
+            tolerance, kth = self._tolerance(sizes, precision, longest), _bound_on_kth(scores, k)
             hits = _cells_within(scores, np.minimum(tolerance.reach(kth), _NEVER / 2))
             if precision is np.float64 or len(hits) < len(points) * (1.2 * k + 2):
                 break  # few more candidates than neighbours
@@ -105,13 +107,19 @@ class Screens:
     def _sizes(self, points: np.ndarray) -> np.ndarray:
         return abs(points).sum(axis=1) if self.manhattan else np.einsum("ij,ij->i", points, points)
 
-    def _tolerance(self, sizes: np.ndarray, precision: type) -> Tolerance:
-        """The bounds of docs/engine.md. A query whose sketch was clipped has no bound."""
+    def _tolerance(self, sizes: np.ndarray, precision: type, longest: float = np.inf) -> Tolerance:
+        """The bounds of docs/engine.md, given that no point's squared length exceeds `longest`."""
         unit = float(np.finfo(precision).eps) / 2
         summed = 1.1 * unit * self.depth + 2.0**-52 * self.width
-        slack = sizes * (4 * unit if self.manhattan else 6 * summed) + self.space.blur
-        slack[sizes >= (SKETCH_EDGE if self.manhattan else SKETCH_EDGE**2)] = np.inf
-        return Tolerance(slack, (1 if self.manhattan else 3) * summed + 2.0**-22)
+        if self.manhattan:
+            slack, relative = 4 * unit * sizes, summed
+        elif longest < 3 * median(sizes):  # no outlier, so this is the tighter
+            slack, relative = summed * (np.sqrt(sizes) + np.sqrt(longest)) ** 2, 0.0
+        else:
+            slack, relative = 6 * summed * sizes, 3 * summed
+        clipped = sizes >= (SKETCH_EDGE if self.manhattan else SKETCH_EDGE**2)
+        slack[clipped] = np.inf
+        return Tolerance(slack + self.space.blur, relative + 2.0**-22)
 
     def _scores(self, points: np.ndarray, sizes: np.ndarray, precision: type) -> np.ndarray:
         """(padded training points, queries)"""
