@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 from studies_on_disk import ENVIRONMENT, REPOSITORY, RESULT_FOLDERS, Study
+from toy_study import QUICK_START
 
-OUTSIDE = {
-    name: value for name, value in ENVIRONMENT.items() if name not in {"PYTHONPATH", "VIRTUAL_ENV"}
-}
+LEFT_BEHIND = {"PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV"}
+OUTSIDE = {name: value for name, value in ENVIRONMENT.items() if name not in LEFT_BEHIND}
+OUTSIDE["PYTHONPATH"] = str(QUICK_START)  # and not the checkout's src/
 
 
 def shell(script, folder, **variables):
