@@ -23,8 +23,10 @@ from knnlab.tracking.stamps import TIDY, done
 from knnlab.tracking.wiring import Wiring
 
 # -P keeps a user's own random.py or numbers.py in the study's folder from being imported.
+# Bytecode is kept even where the shell says not to, or each job would compile the library again.
 PYTHON = (
-    'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONHASHSEED=0 NUMBA_NUM_THREADS={threads} '
+    'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONDONTWRITEBYTECODE= PYTHONHASHSEED=0 '
+    + "NUMBA_NUM_THREADS={threads} "
     + shlex.join([sys.executable, "-P"])
 )
 STEP = PYTHON + " -m knnlab.tracking.runner {output:q} {input:q}"
