@@ -28,10 +28,8 @@ SHAPES = ["150x4", "3000x2", "3000x8", "30000x3", "12000x40", "1000x2000"]
 
 
 def models(metric: str, scale: str | None) -> tuple[Any, Any]:
-    theirs = KNeighborsClassifier(metric=metric)
-    return make_pipeline(StandardScaler(), theirs) if scale else theirs, KNNClassifier(
-        5, metric, scale
-    )
+    theirs, ours = KNeighborsClassifier(metric=metric), KNNClassifier(5, metric, scale)
+    return make_pipeline(StandardScaler(), theirs) if scale else theirs, ours
 
 
 def fit_predict(model: Any, train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> np.ndarray:

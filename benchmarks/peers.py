@@ -23,9 +23,8 @@ def _scikit(
 def _faiss(train: np.ndarray, test: np.ndarray, metric: str) -> np.ndarray:
     import faiss
 
-    return faiss.knn(test, train, K, faiss.METRIC_L1 if metric == "manhattan" else faiss.METRIC_L2)[
-        1
-    ]
+    measure = faiss.METRIC_L1 if metric == "manhattan" else faiss.METRIC_L2
+    return faiss.knn(test, train, K, measure)[1]
 
 
 def installed_peers(columns: int) -> dict[str, Search]:

@@ -56,6 +56,13 @@ def test_more_ties_than_a_shortlist_holds():
     assert_follows_the_rule(corners, np.zeros((2, 12)), 5, "euclidean")
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_equally_long_rows_that_float32_cannot_order(metric):
+    rng = np.random.default_rng(0)
+    corners = rng.choice([-1.0, 1.0], size=(2200, 20)) + 1e-7 * rng.normal(size=(2200, 20))
+    assert_follows_the_rule(corners[:2000], corners[2000:], 5, metric)
+
+
 def test_very_wide_tables_follow_the_rule():
     assert_follows_the_rule(make_table("normal", 40, 6000), None, 12, "euclidean")
 

@@ -75,6 +75,5 @@ def _read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     if distinct.dtype.kind not in "iubU" and infer_dtype(distinct) != "string":
         check_classification_targets(distinct[codes])
     classes, position = np.unique(distinct, return_inverse=True)
-    return classes.astype(distinct.dtype if labels.dtype == object else labels.dtype), position[
-        codes
-    ]
+    dtype = distinct.dtype if labels.dtype == object else labels.dtype
+    return classes.astype(dtype), position[codes]

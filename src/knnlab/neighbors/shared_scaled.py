@@ -52,6 +52,7 @@ class SharedScaled:
     def plan(cls, separate: Separate) -> Self | None:
         """The shared search, if there is enough to share and its lists fit in memory."""
         table = separate.table
+        # From about the list that holds k training rows, each rung half as long again.
         rungs = (0.95 * separate.list_length * 1.5 ** np.arange(6)).astype(int)
         rungs = rungs[rungs <= min(table.rows // 4, MOST_LISTED // table.rows)]
         worthwhile = (
@@ -147,14 +148,16 @@ class SharedScaled:
         trial = test[:: len(test) // _TRIAL_ROWS + 1].copy()
         _, rung = self._climb(space, train, trial, self._list(trial), np.arange(len(trial)))
         uses, columns = self.separate.sizes[:, 1].sum() / self.table.rows, self.table.columns
-        # Rough nanoseconds for one row: a search of its own, and a place on its list made or read.
+        # Rough nanoseconds for one row: a search of its own, a place on its list made or read,
+        # and its share of the Python that each split runs for a rung or a search.
         searching = 1500 + min(0.012 * columns * len(train), 150 * 2 ** min(columns / 2.7, 99))
         listing, reading = 45 + 0.05 * columns, 4 + 0.06 * columns
-        costs = {(0, 0): uses * searching}
+        calling = 2e5 * len(self.scalings) / self.table.rows
+        costs = {(0, 0): uses * searching + calling}
         for start, end in combinations(range(len(self.rungs) + 1), 2):
-            again = self.rungs[rung[(rung > start) & (rung < end)]].sum() / len(trial)
-            each_use = reading * (self.rungs[start] + again) + 1.3 * searching * np.mean(
-                rung >= end
-            )
-            costs[start, end] = 1.5 * searching + listing * self.rungs[end - 1] + uses * each_use
+            read_again = self.rungs[rung[(rung > start) & (rung < end)]].sum() / len(trial)
+            unproved = np.mean(rung >= end)
+            once = 1.5 * searching + listing * self.rungs[end - 1]
+            each_use = reading * (self.rungs[start] + read_again) + 1.3 * searching * unproved
+            costs[start, end] = once + uses * each_use + calling * (end - start + (unproved > 0))
         return self.rungs[slice(*min(costs, key=costs.__getitem__))]

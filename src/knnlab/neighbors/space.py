@@ -35,11 +35,8 @@ class Space:
         """Multiplies extreme coordinates, exactly, so that their squares fit in float64."""
         stretch = table.weights if self.metric == MANHATTAN else np.sqrt(table.weights)
         if self.metric == COSINE:
-            self.sketch_gain, self.shift, self.stretch = (
-                1.0,
-                self.scaling.center,
-                stretch * self.gain,
-            )
+            self.sketch_gain = 1.0
+            self.shift, self.stretch = self.scaling.center, stretch * self.gain
             self.blur = 2.0**-48 * (table.columns + 4)  # the rule's own rounding
             return
         width = ((extremes[1] - extremes[0]) * stretch).max()

@@ -16,6 +16,7 @@ Progress = Callable[[float], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_WORTH_THREADS = 4e6  # nanoseconds; threads can take a millisecond to start
 _worker = threading.local()
 
 
@@ -29,6 +30,11 @@ def thread_count() -> int:
 def free_threads() -> int:
     """How many threads `run_all` would use here."""
     return 1 if hasattr(_worker, "abandoned") else thread_count()
+
+
+def threads_for(nanoseconds: float) -> int:
+    """How many threads to give a job that would take about so long on one."""
+    return free_threads() if nanoseconds > _WORTH_THREADS else 1
 
 
 def run_all(

@@ -28,7 +28,7 @@ from knnlab.neighbors.compiled.shortlists import (
 )
 from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.space import Space
-from knnlab.neighbors.threads import Progress, blocks, free_threads, run_all
+from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
 
 _STRETCH = 24  # columns between looks at whether a tile's sums are already too large
 _TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
@@ -74,7 +74,9 @@ class LeafIndex:
             found[these] = nearest
 
         size = min(_TERMS_PER_TASK / (leaves.points.size * LANES), 2**16 / LANES / (k + 50))
-        run_all(search_blocks, blocks(-(-len(order) // LANES), size, free_threads()), progress)
+        threads = threads_for(len(order) * (80 * k + 0.02 * leaves.points.size))  # rank, score
+        tasks = blocks(-(-len(order) // LANES), size, threads)
+        run_all(search_blocks, tasks, progress, threaded=threads > 1)
         return found
 
 

@@ -8,10 +8,9 @@ from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import SKETCH_EDGE, Space
 from knnlab.neighbors.table import Table
-from knnlab.neighbors.threads import Progress, blocks, free_threads, run_all
+from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
 
 _SCORES_PER_BLOCK = 2**20
-_WORTH_THREADS = 4e6  # nanoseconds; threads can take a millisecond to start
 
 
 def screen_nanoseconds(table: Table, train: float, queries: float, k: int) -> tuple[float, float]:
@@ -84,7 +83,7 @@ class Index:
         paid = min(self._scored, screen_nanoseconds(table, count, 0, k)[1])
         self._scored += scoring
         tree = by_tree - paid < scoring and k < count
-        threads = free_threads() if min(scoring, by_tree - paid) > _WORTH_THREADS else 1
+        threads = threads_for(min(scoring, by_tree - paid))
         # Looking at every cell, to save a few ties from the rule, would not pay.
         step = self.space.step(queries) if len(asking) * k * 20 > table.rows else 0.0
         _ = screens.tree if tree else screens.layout(screens.precision(k))  # not once per thread
@@ -100,10 +99,20 @@ class Index:
                 candidates = (screens.by_tree if tree else screens.by_scoring_all)(points, k)
                 lines[live] = self._settle(candidates, step, queries, asking[part][live], k)
 
-        size = 2**11 if tree else max(_SCORES_PER_BLOCK / count, min(64, 2**23 / count))
-        size = min(size, 2**16 / k + 1, 2**18 / screens.width + 32, 2 ** (32 - count.bit_length()))
-        run_all(search_block, blocks(len(asking), size, threads), progress)
+        tasks = blocks(len(asking), self._block_size(k, tree), threads)
+        run_all(search_block, tasks, progress, threaded=threads > 1)
         return found
+
+    def _block_size(self, k: int, tree: bool) -> float:
+        """How many queries to search at once."""
+        count = len(self.rows)
+        for_product = min(64, 8 * _SCORES_PER_BLOCK / count)  # which is slow with few queries
+        return min(
+            2**11 if tree else max(_SCORES_PER_BLOCK / count, for_product),
+            2**16 / k + 1,  # the candidates stay in the cache
+            2**18 / self.screens.width + 32,  # and so do the sketches
+            2 ** (32 - count.bit_length()),  # query, score and point fit in one sort key
+        )
 
     def _settle(
         self, candidates: Candidates, step: float, queries: np.ndarray, asking: np.ndarray, k: int
