@@ -109,13 +109,13 @@ def test_repeated_searches_count_together():
     assert tiers.choose_tier(0.01) is tiers.plain
 
 
-def test_a_small_shared_search_uses_compiled_code_only_once_it_is_loaded():
+def test_a_small_eager_job_uses_compiled_code_only_once_it_is_loaded():
     code = """if True:
         from knnlab.neighbors import tiers
-        before = tiers.choose_tier(0.05, shared=True)
+        before = tiers.choose_tier(0.05, eager=True)
         compiled = tiers.choose_tier(1)
-        after, unshared = tiers.choose_tier(0.05, shared=True), tiers.choose_tier(0.05)
-        print(before is tiers.plain, after is compiled, unshared is tiers.plain)
+        after, other = tiers.choose_tier(0.05, eager=True), tiers.choose_tier(0.05)
+        print(before is tiers.plain, after is compiled, other is tiers.plain)
     """
     assert python(code) == "True True True"
 

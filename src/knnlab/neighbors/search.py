@@ -7,7 +7,7 @@ import numpy as np
 from knnlab.errors import InputError
 from knnlab.neighbors.copies import Copies
 from knnlab.neighbors.leave_one_out import without_self
-from knnlab.neighbors.rule import COSINE, EUCLIDEAN, Neighbors, check_k
+from knnlab.neighbors.rule import COSINE, EUCLIDEAN, MANHATTAN, Neighbors, check_k
 from knnlab.neighbors.separate import Split as Split
 from knnlab.neighbors.sharing import split_neighbors as split_neighbors
 from knnlab.neighbors.space import Space
@@ -65,7 +65,8 @@ class Searcher:
         check_k(k, table.rows - omit_self)
         points = table.X if queries is None else self._checked(queries)
         asking, wanted = np.arange(len(points)), int(k) + omit_self
-        tier = choose_tier(plain_seconds(table, table.rows, len(points), wanted))
+        seconds = plain_seconds(table, table.rows, len(points), wanted)
+        tier = choose_tier(seconds, eager=table.metric == MANHATTAN)
         few = len(points) < 16  # too few to repay a look for copies
         key = tier, wanted, few, len(points) > 200  # an index is built to suit its queries
         if (index := self._last.get(key)) is None:

@@ -7,6 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from knnlab.neighbors.copies import Copies
+from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.scaling import Scaling, fit_scaling
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.table import Table
@@ -40,7 +41,7 @@ class Separate:
 
     @cached_property
     def tier(self) -> ModuleType:
-        return choose_tier(self.seconds)
+        return choose_tier(self.seconds, eager=self.table.metric == MANHATTAN)
 
     @cached_property
     def copies(self) -> Copies:

@@ -29,7 +29,7 @@ class SharedRaw:
         return shared if quicker and shared.length * shared.table.rows <= MOST_LISTED else None
 
     def prepare(self, progress: Progress | None) -> None:
-        self.separate.tier = tier = choose_tier(self.seconds, shared=True)
+        self.separate.tier = tier = choose_tier(self.seconds, eager=True)
         everyone = self.separate.everyone
         rows = Copies(self.table, self.length).first_k(everyone)
         index = tier.make_index(Space(self.table), rows, self.table.rows)

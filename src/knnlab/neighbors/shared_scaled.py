@@ -63,7 +63,7 @@ class SharedScaled:
         )
         if not worthwhile:
             return None
-        separate.tier = choose_tier(separate.seconds, shared=True)
+        separate.tier = choose_tier(separate.seconds, eager=True)
         can_share = hasattr(separate.tier, "Listed")  # only compiled code can
         return cls(separate, np.maximum(rungs, separate.k)) if can_share else None
 

@@ -15,7 +15,7 @@ from knnlab.neighbors.rule import MANHATTAN
 from knnlab.neighbors.table import Table
 
 WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
-_HEAD_START = 30  # how much smaller a shared search may be, once that time has been spent
+_HEAD_START = 30  # how much smaller an eager job may be, once that time has been spent
 
 _repeats = ContextVar("repeats", default=1.0)
 
@@ -40,12 +40,12 @@ def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
     return 1e-9 * (screening + ranking + 4 * (train + queries) * table.columns)
 
 
-def choose_tier(seconds: float, shared: bool = False) -> ModuleType:
+def choose_tier(seconds: float, eager: bool = False) -> ModuleType:
     """The module to search with, for a job of so many `plain_seconds`.
 
-    A search that is `shared` between splits gains from compiled code even when it is small.
+    Shared and Manhattan searches gain from compiled code even when small, so they are `eager`.
     """
-    if shared and "knnlab.neighbors.compiled.index" in sys.modules:
+    if eager and "knnlab.neighbors.compiled.index" in sys.modules:
         seconds *= _HEAD_START
     if seconds * _repeats.get() < WORTH_COMPILING:
         return plain
