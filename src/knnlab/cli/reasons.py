@@ -86,7 +86,7 @@ def _show_factors(reasons: Reasons) -> None:
     factors = [working.prior, *sorted(working.factors, key=pull, reverse=True)[:_MOST_LINES]]
     rows = [(f.term, *(f"{float(f.values[label]):.3g}" for label in classes)) for f in factors]
     if (unlisted := len(working.factors) - _MOST_LINES) > 0:
-        rows.append((f"{unlisted:,} weaker factors", *["..."] * len(classes)))
+        rows.append((f"and {unlisted:,} weaker", *["..."] * len(classes)))
     rows.append(("posterior", *(f"{math.exp(logs[label]):.1%}" for label in classes)))
     show_table(["", *classes], rows)
     skipped = [f"{name} ({why})" for name, why in working.skipped.items()]
