@@ -19,7 +19,8 @@ stages:
 metrics:
   - reports/metrics
 
-plots: # only what every study has, whatever its sections
+# Only what every study has, and no images: DVC cannot show those in a clone with an empty cache.
+plots:
   - Iris, accuracy against k:
       x: k
       y:
@@ -28,5 +29,7 @@ plots: # only what every study has, whatever its sections
       x: k
       y:
         reports/tables/lecture/circles_accuracy.csv: test_accuracy
-  - figures/curse/collapse.png
-  - figures/multiscale/benchmark.png
+  - Nearest over farthest distance, against noise columns:
+      x: added
+      y:
+        reports/tables/curse/contrast.csv: nearest_over_farthest

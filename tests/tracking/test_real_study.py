@@ -1,6 +1,7 @@
 """Receipts on the real workflow: sharp enough, and blind to no library."""
 
 import ast
+import shutil
 import sys
 
 from studies_on_disk import REPOSITORY
@@ -29,6 +30,17 @@ def test_a_change_to_plotting_reruns_no_experiment(study):
     written = [path for job in study.build("--dry-run") for path in receipts[job].outputs]
     assert any(path.startswith("figures/") for path in written)
     assert [path for path in written if path.endswith(".csv") or "metrics" in path] == []
+
+
+def test_dvc_shows_plots_in_a_clone_that_only_snakemake_has_built(study):
+    study.run("git", "init")
+    study.run("dvc", "init")
+    for name in ("dvc.yaml", "dvc.lock", ".dvcignore"):
+        shutil.copy(REPOSITORY / name, study.root)
+    assert "failed" not in study.run("dvc", "plots", "show").stderr
+    page = (study.root / "dvc_plots/index.html").read_text(encoding="utf-8")
+    assert '"test_accuracy": "0.9692"' in page
+    assert "nearest_over_farthest" in page
 
 
 def test_receipts_know_every_library_that_the_code_imports():
