@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 
+from knnlab.params.sections import MODELS
 from knnlab.plots.curves import draw_baseline, draw_curve, label_line_ends, percent_ticks
 from knnlab.tables.names import MODEL_NAMES, RESCUE_NAMES
-
-MODELS = ("knn", "naive_bayes", "tree")
 
 
 def label_steps(axes: Axes, counts: pd.Series, label: str) -> None:

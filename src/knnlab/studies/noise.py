@@ -15,10 +15,9 @@ from knnlab.classifiers.space import Space, fit_space
 from knnlab.evaluation.significance import corrected_standard_error
 from knnlab.neighbors.search import Split
 from knnlab.neighbors.votes import vote_counts
+from knnlab.params.sections import FIRST_K, TEST_SHARE, TREE_DEPTH
 
-TEST_SHARE = 0.3
 TEST_TO_TRAIN = TEST_SHARE / (1 - TEST_SHARE)
-NEIGHBOURS = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ ColumnSource = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 
 
 def knn(trial: Trial, metric: str = "euclidean", weighting: str | None = None) -> np.ndarray:
-    k = min(NEIGHBOURS, len(trial.train))
+    k = min(FIRST_K, len(trial.train))
     columns = Columns.numeric(trial.train.shape[1])
     space, points = fit_space(columns, trial.train, trial.labels, None, weighting, k=k)
     found = space.nearest(points, space.points(trial.test), k, metric)
@@ -52,7 +51,7 @@ def naive_bayes(trial: Trial) -> np.ndarray:
 
 
 def tree(trial: Trial) -> np.ndarray:
-    model = DecisionTreeClassifier(max_depth=3, random_state=trial.seed)
+    model = DecisionTreeClassifier(max_depth=TREE_DEPTH, random_state=trial.seed)
     return model.fit(trial.train, trial.labels).predict(trial.test)
 
 

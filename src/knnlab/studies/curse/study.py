@@ -9,6 +9,7 @@ from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_ne
 from knnlab.evaluation.significance import corrected_t_test, holm
 from knnlab.neighbors.search import nearest
 from knnlab.params.curse import CurseSettings
+from knnlab.params.sections import FIRST_K
 from knnlab.studies import noise
 from knnlab.studies.curse.ball import ball_tables
 from knnlab.studies.curse.rescues import RESCUES
@@ -79,7 +80,7 @@ def _neighbourhoods(X: np.ndarray, labels: np.ndarray, counts: list[int], seed: 
     measures, histograms = [], []
     for added in counts:
         points = widest[:, : X.shape[1] + added]
-        neighbours = nearest(points, None, noise.NEIGHBOURS).indices
+        neighbours = nearest(points, None, FIRST_K).indices
         rows = np.bincount(times_a_neighbour(neighbours))
         measures.append((added, distance_contrast(points), hubness(neighbours), len(rows) - 1))
         histograms.append(pd.DataFrame({"added": added, "times": range(len(rows)), "rows": rows}))
