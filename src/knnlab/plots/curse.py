@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from knnlab.params.sections import MODELS
 from knnlab.plots.curse_distances import distance_drawings
 from knnlab.plots.drawing import Drawing, new_figure
-from knnlab.plots.noise import MODELS, draw_collapse
+from knnlab.plots.noise import draw_collapse
 from knnlab.tables.names import MODEL_NAMES, RESCUE_NAMES
 from knnlab.tables.store import Tables
 
