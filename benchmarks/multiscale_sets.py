@@ -13,8 +13,8 @@ import pandas as pd
 
 from knnlab.classifiers.columns import read_columns
 from knnlab.classifiers.encoding import fit_encoding
+from knnlab.io.bundled import BUNDLED, load_bundled
 from knnlab.studies.multiscale.benchmark import BASELINE, judge, run_trials, stratified_splits
-from knnlab.tables.bundled import BUNDLED, load_bundled
 
 # The stacked weights were designed without the second half, and then run on it unchanged.
 HALVES = {

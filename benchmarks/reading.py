@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from knnlab.params.tables import TableSettings
-from knnlab.tables.reading import read_table
+from knnlab.io.reading import read_table
+from knnlab.io.settings import TableSettings
 
 SHAPES = {
     "small": (300, 8, "floats"),

@@ -1,4 +1,4 @@
-from knnlab.plots.curse import curse_drawings
+from knnlab.studies.curse.figures import curse_drawings
 from knnlab.tracking.step import Step
 
 

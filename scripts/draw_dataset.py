@@ -1,4 +1,4 @@
-from knnlab.plots.dataset import draw_dataset
+from knnlab.studies.dataset.figures import draw_dataset
 from knnlab.tracking.step import Step
 
 

@@ -1,4 +1,4 @@
-from knnlab.plots.exercise import exercise_drawings
+from knnlab.studies.exercise.figures import exercise_drawings
 from knnlab.tracking.step import Step
 
 

@@ -6,6 +6,6 @@ from knnlab.tracking.step import Step
 def main(step: Step, topics: str) -> None:
     formats = step.settings("figures").formats
     for topic in topics.split("-"):
-        slides = import_module(f"knnlab.plots.lecture.{topic}")
+        slides = import_module(f"knnlab.studies.lecture.figures.{topic}")
         drawings = slides.draw(step.read_tables("lecture", topic))
         step.write_figures("lecture", drawings, formats, topic)

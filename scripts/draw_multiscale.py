@@ -1,4 +1,4 @@
-from knnlab.plots.multiscale import multiscale_drawings
+from knnlab.studies.multiscale.figures import multiscale_drawings
 from knnlab.tracking.step import Step
 
 

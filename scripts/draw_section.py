@@ -1,5 +1,5 @@
-from knnlab.plots.sections import section_drawings
-from knnlab.report.answer_key import render_answer_key
+from knnlab.studies.sections.answer_key import render_answer_key
+from knnlab.studies.sections.figures import section_drawings
 from knnlab.tracking.step import Step
 
 

@@ -1,9 +1,9 @@
 import sys
 
-from knnlab.params.datasets import ComparisonSettings
+from knnlab.io.labelled import read_labelled
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem
-from knnlab.tables.labelled import read_labelled
+from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.tracking.step import Step
 
 _SLOW_FROM_CELLS = 200_000

@@ -1,6 +1,6 @@
+from knnlab.io.bundled import BUNDLED
+from knnlab.io.labelled import read_labelled
 from knnlab.studies.multiscale.study import study_multiscale
-from knnlab.tables.bundled import BUNDLED
-from knnlab.tables.labelled import read_labelled
 from knnlab.tracking.step import Step
 
 

@@ -1,12 +1,12 @@
+from knnlab.errors import in_setting
+from knnlab.io.labelled import read_labelled
 from knnlab.studies.sections.study import study_section
-from knnlab.tables.labelled import read_labelled
-from knnlab.tables.preflight import blaming
 from knnlab.tracking.step import Step
 
 
 def main(step: Step, name: str) -> None:
     table = read_labelled(step, f"data/slices/{name}")
-    with blaming(f"sections.{name}"):
+    with in_setting(f"sections.{name}"):
         tables, metrics = study_section(name, table, step.settings(f"sections.{name}"))
     step.write_tables(f"sections/{name}", tables)
     step.write_metrics(f"section_{name}", metrics)

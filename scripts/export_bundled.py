@@ -1,5 +1,5 @@
-from knnlab.tables.bundled import BUNDLED, load_bundled
-from knnlab.tables.labelled import write_labelled
+from knnlab.io.bundled import BUNDLED, load_bundled
+from knnlab.io.labelled import write_labelled
 from knnlab.tracking.step import Step
 
 

@@ -1,6 +1,6 @@
-from knnlab.params.tables import TableSettings
-from knnlab.tables.labelled import write_labelled
-from knnlab.tables.reading import read_table
+from knnlab.io.labelled import write_labelled
+from knnlab.io.reading import read_table
+from knnlab.io.settings import TableSettings
 from knnlab.tracking.step import Step
 
 

@@ -1,7 +1,7 @@
 from importlib.util import find_spec
 
 from knnlab.errors import InputError
-from knnlab.tables.labelled import read_labelled
+from knnlab.io.labelled import read_labelled
 from knnlab.tracking.step import Step
 
 

@@ -1,5 +1,5 @@
-from knnlab.studies.lecture import bayes, circles, digits, imbalance, iris, varying_k
-from knnlab.tables.store import Metrics
+from knnlab.results.store import Metrics
+from knnlab.studies.lecture.experiments import bayes, circles, digits, imbalance, iris, varying_k
 from knnlab.tracking.step import Step
 
 

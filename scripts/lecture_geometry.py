@@ -1,5 +1,5 @@
-from knnlab.studies.lecture import distances, rule, space
-from knnlab.tables.store import Metrics
+from knnlab.results.store import Metrics
+from knnlab.studies.lecture.experiments import distances, rule, space
 from knnlab.tracking.step import Step
 
 

@@ -1,4 +1,4 @@
-from knnlab.studies.lecture import fresh_seeds
+from knnlab.studies.lecture.experiments import fresh_seeds
 from knnlab.tracking.step import Step
 
 

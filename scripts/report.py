@@ -1,4 +1,4 @@
-from knnlab.report.index import render_index
+from knnlab.studies.report import render_index
 from knnlab.tracking.step import Step
 
 

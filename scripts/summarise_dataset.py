@@ -1,8 +1,8 @@
-from knnlab.params.datasets import ComparisonSettings, job_parts
+from knnlab.io.labelled import read_labelled
 from knnlab.studies.dataset.evaluate import gather
 from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.settings import ComparisonSettings, job_parts
 from knnlab.studies.dataset.summary import summarise
-from knnlab.tables.labelled import read_labelled
 from knnlab.tracking.step import Step
 
 

@@ -1,4 +1,4 @@
-from knnlab.kit.worksheets import render_problems, render_solutions
+from knnlab.studies.worksheets.pages import render_problems, render_solutions
 from knnlab.studies.worksheets.sheets import make_worksheets
 from knnlab.tracking.step import Step
 

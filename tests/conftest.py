@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from studies_on_disk import REPOSITORY, Study
 
-from knnlab.tables.store import Store
+from knnlab.results.store import Store
 
 settings.register_profile(
     "seeded",

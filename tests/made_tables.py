@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pandas as pd
 
-from knnlab.params.datasets import ComparisonSettings
+from knnlab.io.labelled import LabelledTable
+from knnlab.results.store import metrics_json
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.store import metrics_json
 
 
 def labelled(features, labels, groups=None, is_test=None, **about):

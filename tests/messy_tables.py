@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from knnlab.params.tables import TableSettings
-from knnlab.tables.reading import read_table
+from knnlab.io.reading import read_table
+from knnlab.io.settings import TableSettings
 
 
 def clinic(rows=60):

@@ -16,12 +16,12 @@ import numpy as np
 import pandas as pd
 from studies_on_disk import ENVIRONMENT
 
-from knnlab.params.sections import SectionSettings
+from knnlab.io.bundled import load_bundled
+from knnlab.io.labelled import LabelledTable
+from knnlab.results.store import metrics_json
+from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.slices import take_slice
 from knnlab.studies.sections.study import study_section
-from knnlab.tables.bundled import load_bundled
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.slices import take_slice
-from knnlab.tables.store import metrics_json
 
 ODD_LABEL = "=cost_$_per_$ <b>`\"{{ 7*7 }}'\\"
 ODD_TARGET = "=kind\n```\n# %%"

@@ -13,7 +13,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from studies_on_disk import ENVIRONMENT, Study
 
-from knnlab.tracking.versions.scaffold import make_study
+from knnlab.versions.scaffold import make_study
 
 EXPERIMENT = "src/knnlab/toy/experiment.py"
 PLOT = "src/knnlab/toy/plot.py"

@@ -1,6 +1,7 @@
 """The one kind of error that users see without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_LISTED = 8
@@ -8,6 +9,15 @@ _MOST_LISTED = 8
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the cure."""
+
+
+@contextmanager
+def in_setting(key: str) -> Iterator[None]:
+    """Start the message of an InputError with the setting that caused it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"params.yaml: {key}: {error}") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -159,5 +159,8 @@ def test_bad_settings_and_queries_are_named():
 
 
 def test_worked_problems_need_no_scikit_learn():
-    code = "import sys, knnlab.kit.worksheets; assert not {'sklearn', 'numba'} & set(sys.modules)"
+    code = (
+        "import sys, knnlab.studies.worksheets.pages;"
+        "assert not {'sklearn', 'numba'} & set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], check=True, env=ENVIRONMENT)

@@ -6,8 +6,8 @@ from studies_on_disk import REPOSITORY, Study
 
 from knnlab.cli.adding import add_table
 from knnlab.errors import InputError
-from knnlab.params.loading import load_params
-from knnlab.params.tables import TableSettings
+from knnlab.io.settings import TableSettings
+from knnlab.studies.params import load_params
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 from knnlab.cli.app import app
 from knnlab.errors import InputError
-from knnlab.params import load_params
-from knnlab.report.chapters.datasets import chapters
-from knnlab.tables.store import Store
+from knnlab.results.store import Store
+from knnlab.studies.dataset.chapter import chapters
+from knnlab.studies.params import load_params
 
 
 def compare(file, *options):

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from knnlab import MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
 from knnlab.cli.app import app
 from knnlab.errors import InputError
-from knnlab.params.datasets import ComparisonSettings
 from knnlab.studies.dataset.explain import Explainer
+from knnlab.studies.dataset.settings import ComparisonSettings
 
 
 def explain(*options):

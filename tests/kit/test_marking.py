@@ -10,7 +10,7 @@ from section_kits import kit, marks_lost, otter_score, rewritten, run_cells, sec
 from knnlab.kit.marking import Submission
 from knnlab.kit.questions import QUESTIONS
 from knnlab.kit.scheme import marking_scheme
-from knnlab.report.teaching import MISTAKES
+from knnlab.studies.sections.teaching import MISTAKES
 
 pytest.importorskip("otter")
 

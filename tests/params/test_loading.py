@@ -2,8 +2,7 @@ import pytest
 from studies_on_disk import REPOSITORY
 
 from knnlab.errors import InputError
-from knnlab.params import Params, load_params
-from knnlab.params.loading import parse_params
+from knnlab.studies.params import Params, load_params, parse_params
 
 SECTION = "{dataset: iris, positive: setosa, seed: 1}"
 

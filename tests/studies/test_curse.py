@@ -10,14 +10,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnlab.errors import InputError
-from knnlab.params.curse import CurseSettings
-from knnlab.params.loading import parse_params
-from knnlab.plots.curse import curse_drawings
+from knnlab.io.labelled import LabelledTable
 from knnlab.studies import noise
 from knnlab.studies.curse.ball import CLOUDS, POINTS, ball_tables
+from knnlab.studies.curse.figures import curse_drawings
 from knnlab.studies.curse.rescues import RESCUES
+from knnlab.studies.curse.settings import CurseSettings
 from knnlab.studies.curse.study import study_curse
-from knnlab.tables.labelled import LabelledTable
+from knnlab.studies.params import parse_params
 
 SMALL = CurseSettings(noise_columns=[5], splits=2)
 

@@ -6,15 +6,14 @@ from numpy.testing import assert_allclose
 
 from knnlab import PrototypeClassifier
 from knnlab.errors import InputError
-from knnlab.params import Params
-from knnlab.params.exercise import ExerciseSettings
-from knnlab.params.loading import parse_params
-from knnlab.plots.exercise import exercise_drawings
-from knnlab.report.chapters.exercise import chapters
-from knnlab.report.page import render_page
+from knnlab.results.page import render_page
+from knnlab.results.store import Store
+from knnlab.studies.exercise.chapter import chapters
+from knnlab.studies.exercise.figures import exercise_drawings
+from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.exercise.solving import solve_exercise
 from knnlab.studies.exercise.tables import exercise_study
-from knnlab.tables.store import Store
+from knnlab.studies.params import Params, parse_params
 
 AWKWARD = ExerciseSettings(
     columns=["=1+1", "cost_$_per_$", "a very long name for a column", "row", "class", "k", "<b>"],

@@ -6,10 +6,8 @@ from scipy.stats import ttest_rel
 from sklearn.datasets import load_wine
 
 from knnlab import KNNClassifier, MultiscaleKNNClassifier
-from knnlab.params import Params
-from knnlab.params.multiscale import MultiscaleSettings
-from knnlab.plots.multiscale import multiscale_drawings
-from knnlab.report.chapters.multiscale import chapters
+from knnlab.io.bundled import load_bundled
+from knnlab.results.store import Store
 from knnlab.studies.multiscale import ripley
 from knnlab.studies.multiscale.benchmark import (
     BASELINE,
@@ -18,10 +16,12 @@ from knnlab.studies.multiscale.benchmark import (
     run_trials,
     stratified_splits,
 )
+from knnlab.studies.multiscale.chapter import chapters
 from knnlab.studies.multiscale.examples import worked_examples
+from knnlab.studies.multiscale.figures import multiscale_drawings
+from knnlab.studies.multiscale.settings import MultiscaleSettings
 from knnlab.studies.multiscale.study import study_multiscale
-from knnlab.tables.bundled import load_bundled
-from knnlab.tables.store import Store
+from knnlab.studies.params import Params
 
 
 def test_the_bayes_error_is_what_the_bayes_rule_makes_on_a_large_sample():

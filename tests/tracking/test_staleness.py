@@ -8,8 +8,8 @@ import pytest
 from studies_on_disk import ENVIRONMENT
 from toy_study import EXPERIMENT, JOBS_OF_B1, PLOT, SECTION
 
-from knnlab.tracking.versions.snapshot import take_snapshot
-from knnlab.tracking.versions.version import SavedVersion
+from knnlab.versions.snapshot import take_snapshot
+from knnlab.versions.version import SavedVersion
 
 DRAWING_JOBS = {"draw/A1", "draw/B1", "report"}
 RULES = "workflow/rules/report.smk"

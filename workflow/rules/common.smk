@@ -17,9 +17,12 @@ from knnlab.tracking.bytecode import check_bytecode_by_content
 check_bytecode_by_content(Path("src"))
 
 from knnlab.errors import InputError
-from knnlab.tracking.build import begin, finish, load_settings
+from knnlab.tracking.build import begin
+from knnlab.tracking.build import finish
+from knnlab.tracking.build import load_settings
 from knnlab.tracking.receipts import KIT
-from knnlab.tracking.stamps import TIDY, done
+from knnlab.tracking.stamps import TIDY
+from knnlab.tracking.stamps import done
 from knnlab.tracking.wiring import Wiring
 
 # -P keeps a user's own random.py or numbers.py in the study's folder from being imported.

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from knnlab.params.datasets import file_megabytes, job_parts
+from knnlab.studies.dataset.settings import file_megabytes
+from knnlab.studies.dataset.settings import job_parts
 
 
 def evaluations(wildcards):

@@ -13,15 +13,14 @@ from ruamel.yaml.error import YAMLError
 from knnlab.cli.files import read_aloud
 from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
-from knnlab.params.datasets import DatasetSettings
+from knnlab.io.bundled import BUNDLED
+from knnlab.io.parsing.names import name_key
+from knnlab.io.settings import TableSettings, dataset_name, table_suffix
 from knnlab.params.editing import with_setting
-from knnlab.params.loading import load_params, parse_params
-from knnlab.params.study import Params
-from knnlab.params.tables import TableSettings, dataset_name, table_suffix
 from knnlab.studies.dataset.rows import Problem
-from knnlab.tables.bundled import BUNDLED
-from knnlab.tables.parsing.names import name_key
-from knnlab.tracking.tools import dvc, find_study, git, require_versioning
+from knnlab.studies.dataset.settings import DatasetSettings
+from knnlab.studies.params import Params, load_params, parse_params
+from knnlab.versions.tools import dvc, find_study, git, require_versioning
 
 _RAW = Path("data/raw")
 

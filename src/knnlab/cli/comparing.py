@@ -6,16 +6,16 @@ from pathlib import Path
 
 from knnlab.cli.files import check_output, read_aloud, write_output
 from knnlab.cli.terminal import busy, say, show_table, with_progress
-from knnlab.params.datasets import ComparisonSettings
-from knnlab.params.tables import TableSettings
-from knnlab.report.blocks import Figure
-from knnlab.report.cautions import cautions
-from knnlab.report.chapters.datasets import dataset_chapter, scores_table
-from knnlab.report.verdict import protocol, verdict
+from knnlab.io.settings import TableSettings
+from knnlab.results.blocks import Figure
+from knnlab.results.store import Metrics, Tables, metrics_json
+from knnlab.studies.dataset.cautions import cautions
+from knnlab.studies.dataset.chapter import dataset_chapter, scores_table
 from knnlab.studies.dataset.evaluate import evaluate_splits, gather
 from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
-from knnlab.tables.store import Metrics, Tables, metrics_json
+from knnlab.studies.dataset.verdict import protocol, verdict
 
 
 def run_comparison(
@@ -54,8 +54,8 @@ def _show(metrics: Metrics) -> None:
 
 
 def _page(name: str, tables: Tables, metrics: Metrics) -> str:
-    from knnlab.plots.dataset import draw_dataset
-    from knnlab.report.page import render_page
+    from knnlab.results.page import render_page
+    from knnlab.studies.dataset.figures import draw_dataset
 
     figures = {
         drawing.name: Figure(drawing.note, drawing.render(["png"])["png"])

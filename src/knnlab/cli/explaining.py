@@ -8,13 +8,13 @@ from knnlab.cli.files import check_output, read_aloud, write_output
 from knnlab.cli.reasons import show_reasons
 from knnlab.cli.terminal import busy, say, show_table
 from knnlab.errors import InputError
-from knnlab.params.datasets import ComparisonSettings
-from knnlab.params.tables import TableSettings
+from knnlab.io.reading import read_new_rows
+from knnlab.io.settings import TableSettings
+from knnlab.results.names import MODEL_NAMES
+from knnlab.results.spreadsheet import to_csv
+from knnlab.results.wording import CONTENDERS
 from knnlab.studies.dataset.explain import Explainer
-from knnlab.tables.names import MODEL_NAMES
-from knnlab.tables.reading import read_new_rows
-from knnlab.tables.spreadsheet import to_csv
-from knnlab.tables.wording import CONTENDERS
+from knnlab.studies.dataset.settings import ComparisonSettings
 
 _MOST_LISTED = 20
 _MOST_EXPLAINED = 3

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
-from knnlab.params.tables import TableSettings
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.reading import read_table
-from knnlab.tables.summary import summary_lines
+from knnlab.io.labelled import LabelledTable
+from knnlab.io.reading import read_table
+from knnlab.io.settings import TableSettings
+from knnlab.io.summary import summary_lines
 
 
 def read_aloud(settings: TableSettings, stderr: bool = False) -> LabelledTable:

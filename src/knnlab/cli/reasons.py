@@ -7,9 +7,9 @@ import pandas as pd
 
 from knnlab.classifiers.bayes_working import Factor
 from knnlab.cli.terminal import say, show_table
+from knnlab.results.names import MODEL_NAMES
+from knnlab.results.wording import METRICS, joined
 from knnlab.studies.dataset.explain import Explainer, Reasons
-from knnlab.tables.names import MODEL_NAMES
-from knnlab.tables.wording import METRICS, joined
 
 _MOST_CLASSES = 3
 _MOST_LINES = 12

@@ -11,7 +11,7 @@ import typer
 from knnlab.errors import InputError
 
 if TYPE_CHECKING:
-    from knnlab.params.tables import TableSettings
+    from knnlab.io.settings import TableSettings
 
 Columns = list[str] | None
 
@@ -59,8 +59,8 @@ def _table_settings(file: Path, **options: Any) -> "TableSettings":
     """An option that is None keeps its default."""
     from pydantic import ValidationError
 
+    from knnlab.io.settings import TableSettings
     from knnlab.params.loading import first_problem
-    from knnlab.params.tables import TableSettings
 
     try:
         return TableSettings(path=file.as_posix(), **options)

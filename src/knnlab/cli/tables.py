@@ -8,7 +8,7 @@ import typer
 from knnlab.cli.table_options import reads_a_table
 
 if TYPE_CHECKING:
-    from knnlab.params.tables import TableSettings
+    from knnlab.io.settings import TableSettings
 
 app = typer.Typer()
 
@@ -39,8 +39,8 @@ def compare(
 ) -> None:
     """Which classifier and which k suit a table, and is it cursed?"""
     from knnlab.cli.comparing import run_comparison
-    from knnlab.params.datasets import ComparisonSettings
-    from knnlab.params.tables import dataset_name
+    from knnlab.io.settings import dataset_name
+    from knnlab.studies.dataset.settings import ComparisonSettings
 
     settings = ComparisonSettings(seed=seed, splits=splits, scale=scale)
     run_comparison(name or dataset_name(Path(reading.path)), reading, settings, as_json, report)
@@ -69,7 +69,7 @@ def explain(
 ) -> None:
     """Each model's answer for a row of the table, or for new rows, with its reason."""
     from knnlab.cli.explaining import run_explanation
-    from knnlab.params.datasets import ComparisonSettings
+    from knnlab.studies.dataset.settings import ComparisonSettings
 
     run_explanation(reading, ComparisonSettings(seed=seed, scale=scale), row, new, csv)
 

@@ -13,14 +13,14 @@ import typer
 from knnlab.errors import InputError
 
 if TYPE_CHECKING:
-    from knnlab.tracking.versions.diff import Difference
+    from knnlab.versions.diff import Difference
 
 app = typer.Typer()
 _DIFF_FORMAT = 1
 
 
 def _study() -> Path:
-    from knnlab.tracking.tools import find_study
+    from knnlab.versions.tools import find_study
 
     return find_study(Path.cwd())
 
@@ -28,7 +28,7 @@ def _study() -> Path:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
     """Make a study, with its workflow, git and DVC. Nothing is overwritten."""
-    from knnlab.tracking.versions.scaffold import make_study
+    from knnlab.versions.scaffold import make_study
 
     make_study(folder)
     print(f"Made a study in {folder}. Go there and run `snakemake --cores 4`.")
@@ -40,7 +40,7 @@ def snapshot(
     message: Annotated[str, typer.Option("--message", "-m", help="What this version is.")] = "",
 ) -> None:
     """Bring the results up to date, save them in DVC, commit and tag."""
-    from knnlab.tracking.versions.snapshot import take_snapshot
+    from knnlab.versions.snapshot import take_snapshot
 
     committed = take_snapshot(_study(), name, message)
     for path in committed:
@@ -64,9 +64,9 @@ def diff(
     ] = 0.0,
 ) -> None:
     """Say what changed between two versions, and whether it matters."""
-    from knnlab.report.changes_page import render_changes
-    from knnlab.tracking.tools import require_versioning
-    from knnlab.tracking.versions.diff import compare_versions, open_versions
+    from knnlab.versions.changes_page import render_changes
+    from knnlab.versions.diff import compare_versions, open_versions
+    from knnlab.versions.tools import require_versioning
 
     root = _study()
     require_versioning(root)
@@ -95,7 +95,7 @@ def diff(
 def _print_difference(difference: "Difference") -> None:
     """The details first, so that the findings are what stays on the screen."""
     from knnlab.cli.terminal import say, show_table
-    from knnlab.report.changes import cause_tables, findings, result_tables
+    from knnlab.versions.changes import cause_tables, findings, result_tables
 
     if not sys.stdout.isatty():
         os.environ.setdefault("COLUMNS", "200")  # a script that searches needs names in one piece
@@ -110,7 +110,7 @@ def _print_difference(difference: "Difference") -> None:
 @app.command()
 def verify() -> None:
     """Rebuild everything in a temporary folder, and name each file that differs."""
-    from knnlab.tracking.versions.verify import verify as rebuild_and_compare
+    from knnlab.versions.verify import verify as rebuild_and_compare
 
     problems, compared = rebuild_and_compare(_study())
     for path, problem in problems.items():
@@ -130,7 +130,7 @@ def handoff(
     ] = False,
 ) -> None:
     """Pack the study for a TA: history, data, every snapshot's results, the kit and a guide."""
-    from knnlab.tracking.versions.handoff import GUIDE, hand_off
+    from knnlab.versions.handoff import GUIDE, hand_off
 
     packed = hand_off(_study(), archive, allow_missing)
     print(f"Wrote {archive} ({archive.stat().st_size / 1e6:.1f} MB); its {GUIDE} guides the TA.")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from knnlab.params.sections import MODELS, NOISE_COLUMNS
-from knnlab.tables import wording
+from knnlab.results import wording
+from knnlab.studies.activity import MODELS, NOISE_COLUMNS
 
 Form = tuple[tuple[int, ...] | None, bool]  # see `marking.read_answer`
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from knnlab.kit.questions import QUESTIONS, WITNESSES, Question, answer_forms
-from knnlab.params.sections import METRICS
-from knnlab.report.teaching import MISTAKES
-from knnlab.tables.store import Metrics, Tables
+from knnlab.results.store import Metrics, Tables
+from knnlab.studies.activity import METRICS
+from knnlab.studies.sections.teaching import MISTAKES
 
 Bounds = dict[str, tuple[float, float]]
 

@@ -5,20 +5,21 @@ from typing import Any
 
 import pandas as pd
 
+from knnlab.io.labelled import LabelledTable
 from knnlab.kit.autograder import OTTER_REQUIREMENT, autograder_zip, hidden_tests, self_check
 from knnlab.kit.notebooks import render_notebook
 from knnlab.kit.questions import STEPS, answer_forms
 from knnlab.kit.scheme import marking_scheme
-from knnlab.params import sections as protocol
-from knnlab.report.talking_points import TalkingPoints
-from knnlab.report.teaching import KNOWLEDGE_CHECKS
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.spreadsheet import to_csv
-from knnlab.tables.store import Metrics, Tables
+from knnlab.results.spreadsheet import to_csv
+from knnlab.results.store import Metrics, Tables
+from knnlab.studies import activity as protocol
+from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.talking_points import TalkingPoints
+from knnlab.studies.sections.teaching import KNOWLEDGE_CHECKS
 
 
 def section_kit(
-    table: LabelledTable, tables: Tables, metrics: Metrics, section: protocol.SectionSettings
+    table: LabelledTable, tables: Tables, metrics: Metrics, section: SectionSettings
 ) -> dict[str, str | bytes]:
     """The kit's files by path, from the section's slice and results."""
     rows = pd.concat([table.features, table.labels], axis="columns")

@@ -1,6 +1,1 @@
-"""params.yaml, validated."""
-
-from knnlab.params.loading import load_params
-from knnlab.params.study import Params
-
-__all__ = ["Params", "load_params"]
+"""The text of params.yaml, and what all groups of settings share."""

@@ -1,32 +1,40 @@
 """Read params.yaml, and say in one line what is wrong with it."""
 
 from pathlib import Path
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from knnlab.errors import InputError
-from knnlab.params.study import Params
+
+PARAMS = Path("params.yaml")
+M = TypeVar("M", bound=BaseModel)
 
 
-def load_params(path: Path = Path("params.yaml")) -> Params:
+def read_yaml(path: Path = PARAMS) -> Any:
     try:
-        return parse_params(path.read_bytes())
+        return parse_yaml(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; run this in a study's folder") from None
 
 
-def parse_params(text: bytes | str) -> Params:
+def parse_yaml(text: bytes | str) -> Any:
     try:
         # YAML 1.2, as DVC reads it: `no` stays a word, and a repeated key is an error.
-        return Params.model_validate(YAML(typ="safe", pure=True).load(text) or {})
+        return YAML(typ="safe", pure=True).load(text) or {}
     except MarkedYAMLError as error:
         problem = str(error.problem).split(" with value")[0]
         line = error.problem_mark.line + 1
         raise InputError(f"params.yaml, line {line}: {problem}; correct the YAML there") from None
     except YAMLError:
         raise InputError("params.yaml is not UTF-8 text; save it again as UTF-8") from None
+
+
+def validated(model: type[M], written: Any) -> M:
+    try:
+        return model.model_validate(written)
     except ValidationError as error:
         raise InputError(first_problem(error)) from None
 

@@ -1,1 +1,1 @@
-"""Tables drawn as figures; nothing is computed here."""
+"""The style, and the plots that several studies or users call."""

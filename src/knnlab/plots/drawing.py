@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from PIL import Image
 
 from knnlab.plots.style import SLIDE, use_style
-from knnlab.tables.store import FigureNote
+from knnlab.results.store import FigureNote
 
 _TITLE_CHARACTERS_PER_INCH = 6.2
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}

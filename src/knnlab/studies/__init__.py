@@ -1,1 +1,1 @@
-"""Experiments that return tables and metrics, and touch no files."""
+"""One folder for each study: its settings, outputs, experiments, figures and chapter."""

@@ -15,7 +15,7 @@ from knnlab.classifiers.space import Space, fit_space
 from knnlab.evaluation.significance import corrected_standard_error
 from knnlab.neighbors.search import Split
 from knnlab.neighbors.votes import vote_counts
-from knnlab.params.sections import FIRST_K, TEST_SHARE, TREE_DEPTH
+from knnlab.studies.activity import FIRST_K, TEST_SHARE, TREE_DEPTH
 
 TEST_TO_TRAIN = TEST_SHARE / (1 - TEST_SHARE)
 

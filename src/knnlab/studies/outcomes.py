@@ -3,7 +3,7 @@
 import numpy as np
 
 from knnlab.evaluation.scores import accuracy, confusion_counts, precision, recall
-from knnlab.tables.store import Metrics
+from knnlab.results.store import Metrics
 
 
 def outcome(is_positive: np.ndarray, called_positive: np.ndarray) -> Metrics:

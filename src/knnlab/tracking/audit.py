@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import cache
 
-from knnlab.params import Params
+from knnlab.studies.params import Params
 from knnlab.tracking.receipts import digest, library_version, read_receipts, setting_at
 
 NEVER_BUILT = "some results have not been built"

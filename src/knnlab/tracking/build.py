@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from knnlab.errors import InputError
-from knnlab.params import Params, load_params
-from knnlab.tables.preflight import check_against_data
+from knnlab.studies.params import Params, load_params
+from knnlab.studies.preflight import check_against_data
 from knnlab.tracking.audit import NEVER_BUILT, Audit
 from knnlab.tracking.dvc_folders import prepare_for_dvc
 from knnlab.tracking.leftovers import find_leftovers

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
-from knnlab.params import load_params
+from knnlab.studies.params import load_params
 from knnlab.tracking.leftovers import copy_path, remove_results, written_by
 from knnlab.tracking.receipts import (
     LIBRARIES,

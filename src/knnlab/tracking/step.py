@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from knnlab.errors import InputError
-from knnlab.params import Params
 from knnlab.params.base import Settings
-from knnlab.tables.store import Store
+from knnlab.results.store import Store
+from knnlab.studies.params import Params
 from knnlab.tracking.receipts import digest, setting_at
 
 S = TypeVar("S", bound=Settings)

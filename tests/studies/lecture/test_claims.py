@@ -1,7 +1,7 @@
 import pytest
 
-from knnlab.params.lecture import LectureSettings, StatedClaims
 from knnlab.studies.lecture.claims import CLAIMS, check_claims, holds
+from knnlab.studies.lecture.settings import LectureSettings, StatedClaims
 
 
 def test_every_claim_that_can_be_stated_is_checked():

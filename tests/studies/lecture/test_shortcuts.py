@@ -10,9 +10,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from knnlab.studies.lecture.distances import _concentration
-from knnlab.studies.lecture.splits import Curve, draw_splits, knn_test_and_training
-from knnlab.studies.lecture.trees import tree_accuracy, tree_test_and_training
+from knnlab.studies.lecture.experiments.distances import _concentration
+from knnlab.studies.lecture.experiments.splits import Curve, draw_splits, knn_test_and_training
+from knnlab.studies.lecture.experiments.trees import tree_accuracy, tree_test_and_training
 
 
 def drawn_in_turn(X, y, make_model, values, share, splits, seed):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from toy_study import PLOT
 
 from knnlab.errors import InputError
-from knnlab.report.changes import findings
-from knnlab.report.changes_page import render_changes
-from knnlab.tracking.versions.diff import Change, compare_metrics, compare_versions, open_versions
+from knnlab.versions.changes import findings
+from knnlab.versions.changes_page import render_changes
+from knnlab.versions.diff import Change, compare_metrics, compare_versions, open_versions
 
 
 def compare(toy, old, new=None):

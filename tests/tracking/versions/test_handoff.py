@@ -6,7 +6,7 @@ import pytest
 from toy_study import JOBS_OF_B1
 
 from knnlab.errors import InputError
-from knnlab.tracking.versions.handoff import hand_off
+from knnlab.versions.handoff import hand_off
 
 
 def unpacked(toy, tmp_path, **options):

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from knnlab.tracking.versions.pins import LOCK, pin_installed, pinned_versions
+from knnlab.versions.pins import LOCK, pin_installed, pinned_versions
 
 
 def test_the_lock_follows_what_is_installed(tmp_path):

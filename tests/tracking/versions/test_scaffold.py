@@ -2,12 +2,12 @@ import pytest
 from studies_on_disk import REPOSITORY, Study
 
 from knnlab.errors import InputError
-from knnlab.params import load_params
-from knnlab.tracking.tools import DVC_CONFIG
-from knnlab.tracking.versions.scaffold import make_study
+from knnlab.studies.params import load_params
+from knnlab.versions.scaffold import make_study
+from knnlab.versions.tools import DVC_CONFIG
 
 MAKE = """import pathlib, sys
-from knnlab.tracking.versions.scaffold import make_study
+from knnlab.versions.scaffold import make_study
 make_study(pathlib.Path(sys.argv[1]))"""
 
 

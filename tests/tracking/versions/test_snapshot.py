@@ -2,8 +2,8 @@ import pytest
 from toy_study import PLOT
 
 from knnlab.errors import InputError
-from knnlab.tracking.versions.snapshot import take_snapshot
-from knnlab.tracking.versions.version import SavedVersion
+from knnlab.versions.snapshot import take_snapshot
+from knnlab.versions.version import SavedVersion
 
 
 def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):

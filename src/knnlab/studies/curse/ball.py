@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from knnlab.geometry import shell_fraction
-from knnlab.tables.store import Tables
+from knnlab.results.store import Tables
 
 DIMENSIONS = np.array([1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000])
 POINTS = 100

@@ -7,16 +7,16 @@ from sklearn.utils import resample
 from knnlab.errors import InputError
 from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_neighbour
 from knnlab.evaluation.significance import corrected_t_test, holm
+from knnlab.io.columns import select_columns
+from knnlab.io.labelled import LabelledTable
 from knnlab.neighbors.search import nearest
-from knnlab.params.curse import CurseSettings
-from knnlab.params.sections import FIRST_K
+from knnlab.results.store import Metrics, Tables
 from knnlab.studies import noise
+from knnlab.studies.activity import FIRST_K
 from knnlab.studies.curse.ball import ball_tables
 from knnlab.studies.curse.rescues import RESCUES
+from knnlab.studies.curse.settings import FEWEST_OF_A_CLASS, CurseSettings
 from knnlab.studies.curse.words import word_scores
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.preflight import FEWEST_FOR_THE_CURSE, select_columns
-from knnlab.tables.store import Metrics, Tables
 
 MOST_ROWS = 1000
 _COPIES = (0, 1, 3, 10, 30, 100)
@@ -59,10 +59,10 @@ def _slice(
     classes, labels, sizes = np.unique(
         table.labels.iloc[rows], return_inverse=True, return_counts=True
     )
-    if sizes.min() < FEWEST_FOR_THE_CURSE:
+    if sizes.min() < FEWEST_OF_A_CLASS:
         raise InputError(
             f"class {classes[sizes.argmin()]!r} has {sizes.min()} of the {len(rows):,} rows used, "
-            f"and {FEWEST_FOR_THE_CURSE} are needed; choose another dataset"
+            f"and {FEWEST_OF_A_CLASS} are needed; choose another dataset"
         )
     features = table.features[select_columns(list(table.features), settings.columns)].iloc[rows]
     groups = None if table.groups is None else table.groups.to_numpy()[rows]

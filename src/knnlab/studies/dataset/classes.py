@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 from knnlab.evaluation.scores import confusion_counts, precision, recall
+from knnlab.results.store import Tables
+from knnlab.results.wording import CONTENDERS, MODELS
 from knnlab.studies.dataset.standings import Results
-from knnlab.tables.store import Tables
-from knnlab.tables.wording import CONTENDERS, MODELS
 
 _MOST_CURVE_POINTS = 200
 

@@ -5,11 +5,11 @@ import pandas as pd
 
 from knnlab.classifiers.space import fit_space
 from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_neighbour
+from knnlab.results.store import Metrics, Tables
+from knnlab.results.wording import RESCUES
 from knnlab.studies.dataset.neighbours import weighted
 from knnlab.studies.dataset.rows import Rows
 from knnlab.studies.dataset.standings import Results
-from knnlab.tables.store import Metrics, Tables
-from knnlab.tables.wording import RESCUES
 
 _MOST_ROWS = 2_000
 _HUB_NEIGHBOURS = 10

@@ -8,11 +8,11 @@ import pandas as pd
 
 from knnlab.neighbors.threads import run_all, thread_count
 from knnlab.neighbors.tiers import repeated
+from knnlab.results.store import Tables
+from knnlab.results.wording import CONTENDERS
 from knnlab.studies.dataset.models import fit_models
 from knnlab.studies.dataset.rescues import rescue_answers
 from knnlab.studies.dataset.rows import Problem, Rows, Training
-from knnlab.tables.store import Tables
-from knnlab.tables.wording import CONTENDERS
 
 _COMPILED_ABOVE_ROWS = 5_000  # for fewer, compiling once costs more than it saves in a run
 _THREADED_FROM_CELLS = 100_000

@@ -7,11 +7,11 @@ import pandas as pd
 
 from knnlab.classifiers.bayes_working import BayesWorking, explain_bayes
 from knnlab.classifiers.queries import show_cell
-from knnlab.params.datasets import ComparisonSettings
+from knnlab.io.labelled import LabelledTable
+from knnlab.results.wording import MODELS
 from knnlab.studies.dataset.models import Models, fit_models
 from knnlab.studies.dataset.rows import Rows, Training
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.wording import MODELS
+from knnlab.studies.dataset.settings import ComparisonSettings
 
 _TREE_DIGITS = 5  # of a column's spread; float32 leaves noise beyond them
 

@@ -10,8 +10,8 @@ from knnlab.classifiers.space import Space, fit_space
 from knnlab.neighbors.rule import Neighbors
 from knnlab.neighbors.sharing import without_self
 from knnlab.neighbors.votes import vote
+from knnlab.results.wording import METRICS
 from knnlab.studies.dataset.rows import Training, thinned
-from knnlab.tables.wording import METRICS
 
 MOST_K = 25
 

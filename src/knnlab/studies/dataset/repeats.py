@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from knnlab.results.store import Metrics
+from knnlab.results.wording import MODELS, SCORES
 from knnlab.studies.dataset.rows import Problem
 from knnlab.studies.dataset.standings import Results, rank_models
-from knnlab.tables.store import Metrics
-from knnlab.tables.wording import MODELS, SCORES
 
 _FEWEST_TO_SCORE = 10
 

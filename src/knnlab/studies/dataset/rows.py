@@ -16,9 +16,9 @@ from knnlab.evaluation.plan import (
     fixed_split,
     repeated_folds,
 )
-from knnlab.params.datasets import ComparisonSettings
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.limits import MAX_CELLS
+from knnlab.io.labelled import LabelledTable
+from knnlab.io.limits import MAX_CELLS
+from knnlab.studies.dataset.settings import ComparisonSettings
 
 _IMBALANCE = 2  # the largest class is more than this many times the smallest
 _INNER_FOLDS = 3

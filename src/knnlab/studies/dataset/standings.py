@@ -9,9 +9,9 @@ import pandas as pd
 
 from knnlab.evaluation.comparison import Judge
 from knnlab.evaluation.significance import holm
+from knnlab.results.store import Metrics
+from knnlab.results.wording import CONTENDERS, SCORES
 from knnlab.studies.dataset.rows import Problem
-from knnlab.tables.store import Metrics
-from knnlab.tables.wording import CONTENDERS, SCORES
 
 _LEVEL = 0.05
 _TINY_CLASS = 3

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from knnlab.io.labelled import LabelledTable
+from knnlab.io.summary import column_summary, summary_lines
+from knnlab.results.store import Metrics, Tables
+from knnlab.results.wording import MODELS
 from knnlab.studies.dataset.classes import class_tables, curves
 from knnlab.studies.dataset.curse import diagnose
 from knnlab.studies.dataset.neighbours import best_setting
 from knnlab.studies.dataset.repeats import without_repeats
 from knnlab.studies.dataset.rows import Problem, Rows
 from knnlab.studies.dataset.standings import Results, rank_models
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.store import Metrics, Tables
-from knnlab.tables.summary import column_summary, summary_lines
-from knnlab.tables.wording import MODELS
 
 _FEW_TESTED = 10
 _FEW_GROUPS = 5

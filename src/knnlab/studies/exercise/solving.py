@@ -12,7 +12,7 @@ from knnlab.classifiers.columns import Columns, read_columns
 from knnlab.classifiers.queries import query_cells, show_cell
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.classifiers.weights import class_prototypes, class_spreads
-from knnlab.params.exercise import ExerciseSettings, is_number
+from knnlab.studies.exercise.settings import ExerciseSettings, is_number
 
 _ROUNDING = 1e-14  # the most that a gap is out by, as a share of the numbers subtracted
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from knnlab.classifiers.queries import show_cell
-from knnlab.params.exercise import ROW_NAME, ExerciseSettings
+from knnlab.results.store import Metrics, Tables
+from knnlab.studies.exercise.settings import ROW_NAME, ExerciseSettings
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
 from knnlab.studies.exercise.words import QUESTIONS, answers, as_decimal, as_fraction, show_row
-from knnlab.tables.store import Metrics, Tables
 
 
 def exercise_study(exercise: ExerciseSettings) -> tuple[Tables, Metrics]:

@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 
 from knnlab.classifiers.queries import show_cell
+from knnlab.results.wording import joined
 from knnlab.studies.exercise.solving import Distances, Solution
-from knnlab.tables.wording import joined
 
 _LONGEST_DENOMINATOR = 1000
 

@@ -1,1 +1,1 @@
-"""The lecture's experiments, a module for each topic. Each `run` returns tables and metrics."""
+"""The lecture: its examples, its slides and what it claims."""

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knnlab.tables.store import Metrics, Tables
+from knnlab.results.store import Metrics, Tables
 
 _FEWEST_DIGITS, _DIGITS_OF_A_METRIC = 2, 6
 

@@ -8,8 +8,8 @@ import pandas as pd
 from knnlab.classifiers.evidence import evidence_at
 from knnlab.classifiers.multiscale import MultiscaleKNNClassifier
 from knnlab.neighbors.search import nearest
+from knnlab.results.store import Tables
 from knnlab.studies.multiscale import ripley
-from knnlab.tables.store import Tables
 
 _CANDIDATES = 500
 _MAP_X, _MAP_Y = np.linspace(-1.3, 1.0, 70), np.linspace(-0.3, 1.3, 49)

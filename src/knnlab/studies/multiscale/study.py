@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from knnlab.params.multiscale import MultiscaleSettings
+from knnlab.io.labelled import LabelledTable
+from knnlab.results.store import Metrics, Tables
 from knnlab.studies.multiscale import ripley
 from knnlab.studies.multiscale.benchmark import (
     TEST_TO_TRAIN,
@@ -16,8 +17,7 @@ from knnlab.studies.multiscale.benchmark import (
     stratified_splits,
 )
 from knnlab.studies.multiscale.examples import worked_examples
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.store import Metrics, Tables
+from knnlab.studies.multiscale.settings import MultiscaleSettings
 
 
 def study_multiscale(

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pandas as pd
 
+from knnlab.results.store import Metrics, Tables
 from knnlab.studies.worksheets.bayes import bayes_problem
-from knnlab.tables.store import Metrics, Tables
 
 
 def work_by_hand(seed: int) -> tuple[Tables, Metrics]:

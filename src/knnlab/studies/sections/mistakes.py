@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from knnlab.results.store import Metrics
 from knnlab.studies.outcomes import outcome_of_counts
 from knnlab.studies.sections.split import Problem
 from knnlab.studies.sections.steps import Attempt, attempt, standardise
-from knnlab.tables.store import Metrics
 
 
 def right_attempt(problem: Problem) -> Attempt:

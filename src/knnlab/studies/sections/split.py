@@ -9,10 +9,11 @@ import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
 
 from knnlab.errors import InputError
+from knnlab.io.labelled import LabelledTable
 from knnlab.neighbors.search import Split
-from knnlab.params.sections import DEFAULT_MAX_K, FOLDS, TEST_SHARE, SectionSettings
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.preflight import check_max_k
+from knnlab.studies.activity import DEFAULT_MAX_K, FOLDS, TEST_SHARE
+from knnlab.studies.sections.checks import check_max_k
+from knnlab.studies.sections.settings import SectionSettings
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from knnlab.evaluation.scores import confusion_counts
 from knnlab.evaluation.sweep import Sweep, sweep_k
 from knnlab.neighbors.search import Split, split_neighbors
 from knnlab.neighbors.votes import vote
-from knnlab.params.sections import FIRST_K, METRICS, NOISE_COLUMNS, NOISE_ROWS, TREE_DEPTH
+from knnlab.studies.activity import FIRST_K, METRICS, NOISE_COLUMNS, NOISE_ROWS, TREE_DEPTH
 from knnlab.studies.sections.split import Problem
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from knnlab.evaluation.choice import choose_among
-from knnlab.params.sections import NOISE_COLUMNS, SectionSettings
+from knnlab.io.labelled import LabelledTable
+from knnlab.results.store import Metrics, Tables
+from knnlab.studies.activity import NOISE_COLUMNS
 from knnlab.studies.noise import draw_splits, follow_models, summarise
 from knnlab.studies.sections.by_hand import work_by_hand
 from knnlab.studies.sections.mistakes import (
@@ -16,11 +18,10 @@ from knnlab.studies.sections.mistakes import (
     mistaken_attempts,
     right_attempt,
 )
+from knnlab.studies.sections.settings import SectionSettings
 from knnlab.studies.sections.split import Problem, row_roles, set_problem, split_is_given
 from knnlab.studies.sections.steps import Attempt, rows_under_noise, sweep_metrics, under_noise
 from knnlab.studies.sections.ties import accepted_ranges
-from knnlab.tables.labelled import LabelledTable
-from knnlab.tables.store import Metrics, Tables
 
 NOISE_SPLITS = 5
 

@@ -13,7 +13,7 @@ import pandas as pd
 from knnlab.evaluation.scores import accuracy, confusion_counts, precision, recall
 from knnlab.neighbors.scaling import fit_scaling
 from knnlab.neighbors.search import Split, nearest
-from knnlab.params.sections import FIRST_K, METRICS
+from knnlab.studies.activity import FIRST_K, METRICS
 from knnlab.studies.sections.split import Problem
 from knnlab.studies.sections.steps import fit_rivals, noisy_problems
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.params.exercise import ExerciseSettings
+from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.exercise.solving import Solution, solve_exercise
 
 _CLEAR_WIN = 1.05  # a ratio of squared distances that rounding by hand cannot overturn

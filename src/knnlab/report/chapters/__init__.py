@@ -1,1 +1,0 @@
-"""One module per study: its findings, figures and tables as they appear in the report."""

@@ -1,0 +1,1 @@
+"""Stored metrics, tables and figures, and the pages that show them."""

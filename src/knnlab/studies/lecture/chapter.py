@@ -1,0 +1,71 @@
+"""The lecture's slides in order, with the tables that are worth reading in full."""
+
+import pandas as pd
+
+from knnlab.results.blocks import Block, Chapter, Heading, Table, load_figures
+from knnlab.results.store import Metrics, Store, Tables
+from knnlab.studies.params import Params
+
+_OUTLINE = {
+    "The rule, k and scaling": ["rule", "varying_k"],
+    "Space in many dimensions": ["space", "distances"],
+    "Judging a classifier": ["circles", "imbalance"],
+    "Choosing k on real data": ["iris", "digits"],
+    "Naive Bayes": ["bayes"],
+}
+_SCORES = dict.fromkeys(["Accuracy", "Precision", "Recall"], ".0%")
+
+
+def chapters(store: Store, params: Params) -> list[Chapter]:
+    after = _tables_by_figure(store.read_tables("lecture", "distances", "circles", "iris", "bayes"))
+    blocks: list[Block] = []
+    for heading, topics in _OUTLINE.items():
+        blocks.append(Heading(heading))
+        for name, figure in load_figures(store, "lecture", *topics).items():
+            blocks += [figure, after[name]] if name in after else [figure]
+    findings = _findings(store.read_metrics("lecture") | store.read_metrics("lecture_geometry"))
+    rules = ["lecture_geometry", "lecture_examples", "draw_lecture"]
+    return [Chapter("The lecture", blocks, findings, rules, params.lecture)]
+
+
+def _findings(metrics: Metrics) -> list[str]:
+    iris, digits = metrics["iris"], metrics["digits"]["test_33"]
+    ratio = metrics["distance_ratio"]["euclidean"]
+    return [
+        f"k-NN gets {iris['best_accuracy']:.1%} of test irises right at k = {iris['best_k']}, and "
+        f"{digits['best_accuracy']:.1%} of handwritten digits at k = {digits['best_k']}.",
+        f"Among random points, the farthest pair is {ratio['d2']:,.0f} times as far apart as the "
+        f"nearest in 2 dimensions, and {ratio['d1000']:.2f} times in 1,000.",
+    ]
+
+
+def _tables_by_figure(tables: Tables) -> dict[str, Table]:
+    """The table to print after a figure, by that figure's name."""
+    ratios = tables["distance_ratios"].pivot_table("ratio", "dimensions", "metric", sort=False)
+    ratios = ratios.reset_index().rename(columns=str.capitalize)
+    outcomes = tables["circles_outcomes"].set_axis(["k", "TP", "FN", "FP", "TN", *_SCORES], axis=1)
+    return {
+        "distance_ratios": Table(
+            "The farthest pair’s distance over the nearest pair’s",
+            ratios,
+            dict.fromkeys(
+                ratios.columns[1:], lambda ratio: f"{ratio:,.3f}" if ratio < 1e4 else f"{ratio:.1e}"
+            ),
+        ),
+        "circles_missed": Table("The test half; the outer ring is Positive", outcomes, _SCORES),
+        "iris_accuracy": _leaders(tables["iris_accuracy"]),
+        "parameter_counts": Table(
+            "The tax records, from Tan, Steinbach and Kumar; income is in thousands",
+            tables["tax_records"],
+        ),
+    }
+
+
+def _leaders(curve: pd.DataFrame) -> Table:
+    columns = {
+        "test_accuracy": "Test accuracy",
+        "standard_error": "Standard error",
+        "training_accuracy": "Training accuracy",
+    }
+    best = curve.nlargest(5, "test_accuracy")[["k", *columns]].rename(columns=columns)
+    return Table(f"The {len(best)} best k on iris", best, dict.fromkeys(columns.values(), ".2%"))

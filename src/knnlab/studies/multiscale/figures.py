@@ -1,0 +1,120 @@
+"""The figures of the multiscale study."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
+
+from knnlab.plots.curves import mark_point, percent_ticks
+from knnlab.plots.drawing import Drawing, new_figure
+from knnlab.plots.regions import draw_classes
+from knnlab.plots.strips import HOW_TO_READ, describe_strips, draw_strips, k_axis
+from knnlab.plots.style import BLUE, GREY, INK, look
+from knnlab.results.store import Metrics, Tables
+from knnlab.studies.multiscale.benchmark_figures import benchmark, single_k
+
+_CASES = {"clear": "A clear case", "borderline": "A borderline case", "changing": "Scale matters"}
+_CIRCLED_K = {10: "-", 100: "--"}
+
+
+def multiscale_drawings(tables: Tables, metrics: Metrics) -> Iterator[Drawing]:
+    for query in tables["queries"].itertuples():
+        yield _strips(query, tables[f"strips_{query.case}"], tables["sample"])
+    yield _strength_map(tables["strength_map"], tables["sample"])
+    yield _weights(tables["weights"])
+    yield single_k(tables["single_k"], metrics)
+    yield benchmark(tables["benchmark"])
+
+
+def _strips(query: Any, strips: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
+    place = f"({query.x:.2f}, {query.y:.2f})"
+    answer = f"{query.answer}, with a weighted strength of {query.strength:.0%}"
+    finding = describe_strips(strips) if query.case == "changing" else answer
+    title = f"{_CASES.get(query.case, f'At {place}')}: {finding}"
+    figure, (plane, shaded) = new_figure(title, 1, 2, width_ratios=[1, 1.05])
+    handles = _draw_sample(plane, sample)
+    handles += plane.plot(
+        query.x, query.y, "*", color=INK, markersize=20, markeredgecolor="white", label="query"
+    )
+    plane.set_aspect("equal", adjustable="datalim")
+    for k, dashes in _CIRCLED_K.items():
+        radius = strips.loc[strips["k"] == k, "radius"].iloc[0]
+        ring: dict[str, Any] = {"color": INK, "linestyle": dashes, "linewidth": 1.5}
+        plane.add_patch(Circle((query.x, query.y), radius, fill=False, zorder=3, **ring))
+        handles.append(Line2D([], [], label=f"{k} nearest", **ring))
+    figure.legend(handles=handles, loc="outside lower left", ncols=len(handles))
+    draw_strips(shaded, strips)
+    return Drawing(
+        f"strips_{query.case}",
+        figure,
+        caption=f"Over all k, the query at {place} is {answer}. "
+        + (HOW_TO_READ if query.case == "clear" else "Darker is higher."),
+        alt=f"Left, the query among {len(sample)} points of two classes. Right, shaded strips "
+        f"against k, in which {describe_strips(strips)}.",
+    )
+
+
+def _strength_map(table: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
+    strength, truth = (
+        table.pivot(index="y", columns="x", values=column)
+        for column in ("strength_of_B", "true_probability_of_B")
+    )
+    doubtful = table["strength_of_B"].between(0.2, 0.8).mean()
+    figure, axes = new_figure(
+        f"On {doubtful:.0%} of this map, neither class has a strength over 80%"
+    )
+    shades = LinearSegmentedColormap.from_list("classes", [look(0).color, "white", look(1).color])
+    levels = [0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
+    tints = 1 - 0.55 * (1 - shades(np.linspace(0, 1, len(levels) - 1))[:, :3])
+    filled = axes.contourf(strength.columns, strength.index, strength, levels, colors=tints)
+    axes.contour(truth.columns, truth.index, truth, [0.5], colors=INK, linestyles="--")
+    handles = _draw_sample(axes, sample)
+    handles.append(Line2D([], [], color=INK, linestyle="--", label="best possible boundary"))
+    axes.set_aspect("equal")
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    figure.colorbar(filled, label="Weighted strength of B", format="{x:.0%}")
+    return Drawing(
+        "strength_map",
+        figure,
+        caption="The strength of class B, averaged over k with the weights, for one sample of "
+        "Ripley's mixture. The dashed line is where the true densities are equal.",
+        alt=f"A map shaded from sure of A, through white, to sure of B, under {len(sample)} "
+        "training points and the best possible boundary.",
+    )
+
+
+def _weights(table: pd.DataFrame) -> Drawing:
+    best = table.loc[table["error"].idxmin()]
+    chosen, weighted = int(best["k"]), int((table["weight"] > 0).sum())
+    title = f"Leave-one-out picks k = {chosen}; the blend weighs {weighted} values of k"
+    figure, (errors, weights) = new_figure(title, 2, 1, sharex=True)
+    errors.plot(table["k"], table["error"], color=GREY)
+    mark_point(errors, chosen, best["error"], f"{best['error']:.1%}")
+    errors.set(ylabel="Leave-one-out\nerror", ylim=(0, 0.5))
+    edges = np.append(table["k"], len(table) + 1) - 0.5
+    weights.stairs(table["weight"], edges, fill=True, color=BLUE)
+    weights.set(ylabel="Weight")
+    k_axis(weights, len(table))
+    weights.set_xlim(edges[0], edges[-1])
+    for axes in (errors, weights):
+        percent_ticks(axes.yaxis)
+        axes.grid(True, axis="y")
+    return Drawing(
+        "weights",
+        figure,
+        caption="A k's weight falls as a bell curve with its excess over the least leave-one-out "
+        f"error, and is 0 beyond three standard errors. The best k has {best['weight']:.1%} of "
+        "the weight. Errors above 50% are off the scale.",
+        alt=f"Leave-one-out error against k, least at k = {chosen}, above each k's weight.",
+    )
+
+
+def _draw_sample(axes: Axes, sample: pd.DataFrame) -> list[Line2D]:
+    axes.set(xlabel="x", ylabel="y")
+    classes = sorted(sample["class"].unique())
+    return draw_classes(axes, sample["x"], sample["y"], sample["class"], classes, markersize=6.5)

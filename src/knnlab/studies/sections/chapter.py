@@ -1,0 +1,50 @@
+"""A chapter for each section."""
+
+from knnlab.results.blocks import Chapter, Heading, Paragraph, load_figures
+from knnlab.results.store import Store
+from knnlab.studies.params import Params
+from knnlab.studies.sections.key_tables import models_table, noise_table
+from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.talking_points import TalkingPoints, choice_name
+
+
+def chapters(store: Store, params: Params) -> list[Chapter]:
+    return [_chapter(store, name, section) for name, section in params.sections.items()]
+
+
+def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
+    metrics = store.read_metrics(f"section_{name}")
+    tables = store.read_tables(f"sections/{name}")
+    figures = load_figures(store, f"sections/{name}")
+    say = TalkingPoints(metrics, section.dataset)
+    about = [
+        f"The task is to tell {metrics['positive']} from {metrics['negative']}.",
+        say.split(),
+        *metrics["notes"],
+        f"The answer key is reports/keys/{name}.html, and the worksheets are in "
+        f"reports/worksheets/{name}/.",
+    ]
+    return Chapter(
+        f"Section {name}",
+        [
+            Paragraph(" ".join(about)),
+            Heading("Scaling, and the choice of k"),
+            Paragraph(say.scaling()),
+            figures["scaling"],
+            Paragraph(
+                f"{say.choice()} {say.runner_up(tables['choice_of_k'])} {say.inside_folds()}"
+            ),
+            figures["choice_of_k"],
+            Heading("Three classifiers"),
+            figures["confusion"],
+            models_table(tables["models"]),
+            Heading("Naive Bayes by hand, on a small table of its own"),
+            figures["by_hand"],
+            Heading("Noise columns"),
+            figures["noise"],
+            noise_table(tables["noise_on_the_split"], metrics),
+        ],
+        findings=[f"Cross-validation chooses {choice_name(metrics)}. {say.winners()}"],
+        rules=["slice_section", "evaluate_section", "draw_section", "write_worksheets"],
+        settings=section,
+    )

@@ -1,0 +1,134 @@
+"""Save a study's results in DVC and git, under a name."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from knnlab.errors import InputError
+from knnlab.tracking.dvc_folders import prepare_for_dvc
+from knnlab.tracking.receipts import (
+    METRICS,
+    Receipt,
+    digest,
+    is_saved_by_dvc,
+    libraries_used,
+    raw_inputs,
+    read_if_there,
+    read_receipts,
+    recorded_files,
+    result_files,
+)
+from knnlab.versions.pins import LOCK, pin_installed, pinned_versions
+from knnlab.versions.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
+from knnlab.versions.version import places_in_cache
+
+SNAPSHOT = "Snapshot"  # starts the message of a snapshot's tag
+# What decides the results, besides the data.
+SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
+_SET_UP = (".dvcignore", "dvc.yaml", "pyproject.toml", LOCK, "run")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
+
+
+def take_snapshot(root: Path, name: str, message: str = "") -> list[str]:
+    """Build, save, commit and tag. Returns the paths that went into the commit."""
+    require_versioning(root)
+    _check_name(root, name)
+    _refuse_mid_merge(root)
+    settings = digest(root / "params.yaml")
+    build(root)
+    receipts = read_receipts(root)
+    paths = save_results(root, receipts) | source_paths(root, receipts)
+    for path, was in (recorded_files(receipts) | {"params.yaml": settings}).items():
+        if digest(root / path) != was:
+            raise InputError(f"{path} changed while it was being saved; try again")
+    title = f"{SNAPSHOT} {name}" + (f": {message}" if message else "")
+    committed = commit_only(root, paths, title)
+    git(root, *author(root), "tag", "--annotate", "--message", title, name)
+    return committed
+
+
+def _check_name(root: Path, name: str) -> None:
+    well_formed = git_answer(root, "check-ref-format", f"refs/tags/{name}") is not None
+    if not well_formed or name.startswith("-") or name in {"HEAD", "@"}:
+        raise InputError(f"{name!r} cannot name a git tag; use letters, digits, '-', '_' and '.'")
+    taken = git(root, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags", "refs/heads")
+    for other in taken.split():
+        # Git keeps names as files, so `a` is in the way of `a/b`.
+        if Path(name).is_relative_to(other) or Path(other).is_relative_to(name):
+            raise InputError(f"a snapshot or branch {other!r} exists already; choose another name")
+
+
+def _refuse_mid_merge(root: Path) -> None:
+    if any((root / git(root, "rev-parse", "--git-path", name)).exists() for name in _UNFINISHED):
+        raise InputError("git is in the middle of a merge or rebase; finish or abort it first")
+
+
+def source_paths(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
+    """The sources that are in git already, and the new ones that the results came from."""
+    paths = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD", "--", *SOURCES, *_SET_UP)
+    paths |= {path for receipt in receipts.values() for path in receipt.code}
+    snakefile = (root / "Snakefile").read_text(encoding="utf-8")
+    paths |= set(re.findall(r"""^include:\s*["'](.+)["']""", snakefile, flags=re.MULTILINE))
+    return paths | {"Snakefile", "params.yaml", "dvc.yaml"}
+
+
+def is_inside(path: str) -> bool:
+    return not Path(path).is_absolute() and ".." not in Path(path).parts
+
+
+def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
+    """Put the data and results in DVC's cache. Returns the paths for git that record them."""
+    results = result_files(receipts)
+    paths = _save_data(root, sorted(filter(is_inside, raw_inputs(receipts))))
+    prepare_for_dvc(root, receipts)
+    dvc(root, "commit", "--force", "--quiet", "build")
+    _refuse_unversioned(root, results)
+    pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
+    if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
+        pin_installed(root)
+    saved_metrics = git_paths(root, "ls-tree", "--name-only", "HEAD", f"{METRICS}/")
+    paths |= {path for path in saved_metrics if not (root / path).exists()}
+    return paths | {"dvc.lock", LOCK} | {path for path in results if Path(path).parent == METRICS}
+
+
+def _refuse_unversioned(root: Path, results: set[str]) -> None:
+    from dvc.repo import Repo
+
+    with Repo(str(root)) as repository:
+        saved = places_in_cache(repository.index.outs, repository.root_dir)
+    for path in map(Path, sorted(results - saved.keys())):
+        if is_saved_by_dvc(path):
+            raise InputError(f"DVC would not save {path}; admit it in dvc.yaml and .dvcignore")
+
+
+def _save_data(root: Path, tables: list[str]) -> set[str]:
+    """A table that git or DVC does not know yet goes into DVC."""
+    paths = set()
+    for table in map(Path, tables):
+        if git_paths(root, "ls-files", "--", table):
+            paths.add(table.as_posix())
+            continue
+        holders = [folder for folder in table.parents if (root / f"{folder}.dvc").is_file()]
+        tracked = next((folder for folder in holders if folder.name), table)
+        (root / table).touch()  # or DVC would trust its size and date, and miss an edit
+        dvc(root, "add", "--quiet", "--", table)
+        paths |= {f"{tracked}.dvc", (tracked.parent / ".gitignore").as_posix()}
+    return paths
+
+
+def changed_among(root: Path, paths: set[str]) -> list[str]:
+    """Those of the paths that differ from the last commit, or are not in it."""
+    saved = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD")
+    edited = git_paths(root, "diff", "--name-only", "--no-renames", "HEAD")
+    return sorted((paths & edited) | {path for path in paths - saved if (root / path).exists()})
+
+
+def commit_only(root: Path, paths: set[str], message: str) -> list[str]:
+    """Commit the changes to these paths. Whatever else is staged stays staged."""
+    if changed := changed_among(root, paths):
+        if present := [path for path in changed if (root / path).exists()]:
+            git(root, "add", "--force", "--", *present)
+        git(
+            root, *author(root), "commit", "--quiet", "--only", "--message", message, "--", *changed
+        )
+    return changed
