@@ -1,6 +1,7 @@
 """The neighbour rule written out slowly, with none of the engine's code, and tables to try."""
 
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 from hypothesis import HealthCheck, settings
@@ -101,3 +102,27 @@ def examples(count):
 def random_splits(rows, count, share=0.67, seed=0):
     rng = np.random.default_rng(seed)
     return [tuple(np.split(rng.permutation(rows), [int(share * rows)])) for _ in range(count)]
+
+
+def slow_votes(distances, labels, classes, k, share=True, weights=None):
+    """One query's votes for each class, as fractions, from its distance to every training row."""
+    order = sorted(range(len(labels)), key=lambda row: (distances[row], row))
+    kth = distances[order[k - 1]]
+    nearer = [row for row in order if distances[row] < kth] if share else order[:k]
+    tied = [row for row in order if distances[row] == kth] if share else []
+    votes = [Fraction(0)] * classes
+    for row in nearer + tied:
+        vote = Fraction(1) if row in nearer else Fraction(k - len(nearer), len(tied))
+        votes[labels[row]] += vote * (1 if weights is None else Fraction(weights[row]))
+    return votes
+
+
+def slow_winner(distances, labels, classes, k, ties="first_label", share=True):
+    """The winner of `slow_votes`, and whether it was tied."""
+    votes = slow_votes(distances, labels, classes, k, share)
+    leaders = [label for label, count in enumerate(votes) if count == max(votes)]
+
+    def closest(label):
+        return min((distances[row], 0 if share else row) for row in np.flatnonzero(labels == label))
+
+    return (min(leaders, key=closest) if ties == "nearest" else leaders[0]), len(leaders) > 1

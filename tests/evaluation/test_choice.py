@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from knnlab.evaluation.choice import choose_among, choose_k
-from knnlab.evaluation.sweep import Sweep
+from knnlab.neighbors.choice import Sweep, choose_left_out
+from knnlab.neighbors.neighborhoods import Votes
 
 
 def sweep_of(correct_by_k, tested=10, rows=None):
@@ -26,13 +29,15 @@ def test_the_range_holds_every_k_within_one_standard_error():
         sweep_of({1: [5] * 4, 2: [8, 8, 8, 7], 3: [7, 9, 7, 9], 4: [7] * 4, 5: [8] * 4})
     )
     assert (choice.k, choice.close, choice.k_range) == (3, (2, 3, 5), (2, 5))
-    assert (choice.accuracy, choice.standard_error) == pytest.approx((0.8, 0.05))
+    assert (choice.accuracy, choice.standard_error) == pytest.approx(
+        (0.8, np.std([0.7, 0.9] * 2, ddof=1) / 2)
+    )
     assert (choice.tie_decided, choice.predictions) == (4, 40)
 
 
 def test_testing_the_same_rows_again_does_not_narrow_the_range():
-    few, many = (choose_k(sweep_of({1: [7, 9] * repeats}, rows=40)) for repeats in (2, 500))
-    assert few.standard_error == pytest.approx(many.standard_error)
+    few, many = (choose_k(sweep_of({1: [7, 9] * repeats}, rows=40)) for repeats in (50, 500))
+    assert few.standard_error == pytest.approx(many.standard_error, rel=0.01)
 
 
 def test_one_split_has_the_binomial_error():
@@ -42,3 +47,22 @@ def test_one_split_has_the_binomial_error():
 def test_among_equal_sweeps_the_smaller_k_wins_and_then_the_first():
     late, early = sweep_of({1: [5], 2: [9]}), sweep_of({1: [9], 2: [5]})
     assert choose_among({"a": late, "b": early, "c": early})[0] == "b"
+
+
+def test_left_out_votes_give_the_choice_of_a_leave_one_out_sweep():
+    rng = np.random.default_rng(0)
+    truth, winners = rng.integers(2, size=50), rng.integers(2, size=(50, 9))
+    tied = rng.random((50, 9)) < 0.2
+    swept = choose_k(Sweep(np.arange(1, 10), winners == truth[:, None], tied, np.ones(50, int), 50))
+    choice = choose_left_out(Votes(winners, tied), truth)
+    assert choice.standard_error == pytest.approx(swept.standard_error)
+    assert replace(choice, standard_error=swept.standard_error) == swept
+
+
+def test_class_weights_choose_by_balanced_accuracy():
+    truth = np.array([0] * 9 + [1])
+    winners = np.transpose([[0] * 10, [0] * 6 + [1] * 4])
+    votes = Votes(winners, np.zeros_like(winners))
+    assert choose_left_out(votes, truth).k == 1
+    choice = choose_left_out(votes, truth, np.array([1 / 9, 1]))
+    assert (choice.k, choice.accuracy) == (2, pytest.approx((6 / 9 + 1) / 2))

@@ -9,7 +9,7 @@ from knnlab.classifiers.base import TableClassifier
 from knnlab.classifiers.columns import Categorical
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.classifiers.weights import class_prototypes
-from knnlab.neighbors.rule import Neighbors
+from knnlab.neighbors.neighborhoods import Neighborhoods
 
 
 class PrototypeClassifier(TableClassifier):
@@ -84,6 +84,6 @@ class PrototypeClassifier(TableClassifier):
         found = self._nearest(self._read(X), 1)
         return self.classes_[found.indices[:, 0]]
 
-    def _nearest(self, cells: np.ndarray, k: int) -> Neighbors:
+    def _nearest(self, cells: np.ndarray, k: int) -> Neighborhoods:
         space = self.space_
         return space.nearest(space.points(self.prototype_cells_), space.points(cells), k)

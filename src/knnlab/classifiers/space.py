@@ -16,7 +16,7 @@ from knnlab.classifiers.weights import (
     spread_weights,
 )
 from knnlab.errors import InputError, suggest
-from knnlab.neighbors.rule import Neighbors
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.scaling import Scaling, fit_scaling
 from knnlab.neighbors.search import nearest
 from knnlab.neighbors.votes import vote_counts
@@ -52,7 +52,7 @@ class Space:
 
     def nearest(
         self, train: np.ndarray, queries: np.ndarray | None, k: int, metric: str = "euclidean"
-    ) -> Neighbors:
+    ) -> Neighborhoods:
         """The k nearest of the points `train` to each query point; with None, to each other."""
         return nearest(train, queries, k, metric, self.weights)
 

@@ -1,7 +1,6 @@
 """Accuracy for many k over many splits."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,32 +8,12 @@ import numpy as np
 from knnlab.errors import InputError
 from knnlab.evaluation.splits import make_splits
 from knnlab.evaluation.sweep_inputs import read_labels, table_search
+from knnlab.neighbors.choice import DEFAULT_LARGEST_K
+from knnlab.neighbors.choice import Sweep as Sweep
 from knnlab.neighbors.leave_one_out import LeaveOneOut
 from knnlab.neighbors.rule import check_k
 from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.votes import check_ties, vote
-
-DEFAULT_LARGEST_K = 25
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """The outcome of `sweep_k`. Its tables have a row per split and a column per k."""
-
-    k: np.ndarray
-    correct: np.ndarray
-    """Right predictions: (splits, len(k))."""
-    tied: np.ndarray
-    """Predictions that the tie rule decided: (splits, len(k))."""
-    tested: np.ndarray
-    """Test rows: (splits,)."""
-    rows_tested: int
-    """Distinct rows that any split tests."""
-    train_accuracy: np.ndarray | None = None
-
-    @property
-    def accuracy(self) -> np.ndarray:
-        return self.correct / self.tested[:, None]
 
 
 def sweep_k(
@@ -46,6 +25,7 @@ def sweep_k(
     scale: str | None = "standard",
     *,
     ties: str = "first_label",
+    distance_ties: str = "share",
     groups: Any = None,
     weights: np.ndarray | None = None,
     train_accuracy: bool = False,
@@ -74,7 +54,7 @@ def sweep_k(
     >>> sweep_k(X, y, k=[1, 5], cv="loo").accuracy.mean(axis=0)
     array([1., 0.])
     """
-    check_ties(ties)
+    check_ties(ties, distance_ties)
     search, rows = table_search(X, weights)
     classes, codes = read_labels(y, rows)
     splits = make_splits(cv, np.array(classes.tolist())[codes], groups, X)

@@ -1,26 +1,14 @@
 """Votes for every k at once, from the class codes of each query's neighbours, nearest first."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.errors import InputError, suggest
+from knnlab.neighbors.neighborhoods import TIE_RULES as TIE_RULES
+from knnlab.neighbors.neighborhoods import Votes as Votes
+from knnlab.neighbors.neighborhoods import check_ties as check_ties
 
-TIE_RULES = ("first_label", "nearest")
 _FEW_NEIGHBORS = 255  # their counts fit in a byte
-
-
-class Votes(NamedTuple):
-    """Column j is the vote of the first j + 1 neighbours. Both arrays are (queries, k)."""
-
-    winners: np.ndarray
-    tied: np.ndarray
-
-
-def check_ties(ties: str) -> None:
-    if ties not in TIE_RULES:
-        raise InputError(f"unknown tie rule {ties!r}; {suggest(str(ties), TIE_RULES)}")
 
 
 def vote_counts(labels: np.ndarray, classes: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from knnlab.classifiers.blend import Blend, fit_blend, largest_k
 from knnlab.classifiers.space import Space, fit_space
-from knnlab.neighbors.rule import Neighbors
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.sharing import without_self
 from knnlab.neighbors.votes import vote
 from knnlab.results.wording import METRICS
@@ -32,7 +32,7 @@ class NeighbourModels:
     euclidean_k: int
     blend: Blend
 
-    def search(self, cells: np.ndarray, whole_blend: bool = False) -> dict[str, Neighbors]:
+    def search(self, cells: np.ndarray, whole_blend: bool = False) -> dict[str, Neighborhoods]:
         """By metric, the neighbours that the models need; `whole_blend` adds unweighted k."""
         reach = len(self.blend.weights) if whole_blend else self.blend.reach
         needed = {self.metric: self.k, "euclidean": max(reach, self.euclidean_k)}

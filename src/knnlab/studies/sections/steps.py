@@ -56,7 +56,10 @@ def sweep_metrics(
     problem: Problem, X: np.ndarray, splits: list[Split], scale: str | None = None
 ) -> dict[str, Sweep]:
     ks = range(1, problem.max_k + 1)
-    return {metric: sweep_k(X, problem.y, ks, splits, metric, scale) for metric in METRICS}
+    return {
+        metric: sweep_k(X, problem.y, ks, splits, metric, scale, distance_ties="row_order")
+        for metric in METRICS
+    }
 
 
 def predict_knn(problem: Problem, X: np.ndarray, k: int, metric: str) -> np.ndarray:

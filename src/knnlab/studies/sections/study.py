@@ -133,7 +133,7 @@ def _choice_of_k(right: Attempt) -> pd.DataFrame:
             "metric": metric,
             "k": sweep.k,
             "accuracy": sweep.accuracy.mean(axis=0),
-            "accuracy_se": sweep.accuracy.std(axis=0) / math.sqrt(len(sweep.tested)),
+            "accuracy_se": sweep.accuracy.std(axis=0, ddof=1) / math.sqrt(len(sweep.tested)),
         }
         for metric, sweep in right.sweeps.items()
     ]

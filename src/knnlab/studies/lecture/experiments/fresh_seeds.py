@@ -74,7 +74,7 @@ def _knn_curves(
         for share in test_shares
         for split in draw_splits(np.random.RandomState(seed), len(X), share, splits)
     ]
-    accuracy = sweep_k(X, y, ks, drawn, scale=None).accuracy
+    accuracy = sweep_k(X, y, ks, drawn, scale=None, distance_ties="row_order").accuracy
     return [Curve("k", ks, block) for block in accuracy.reshape(-1, splits, len(ks))]
 
 
