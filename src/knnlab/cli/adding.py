@@ -10,11 +10,11 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
-from knnlab.cli.files import read_aloud
+from knnlab.cli.files import read_and_describe
 from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
 from knnlab.io.bundled import BUNDLED
-from knnlab.io.parsing.names import name_key
+from knnlab.io.names import name_key
 from knnlab.io.settings import TableSettings, dataset_name, table_suffix
 from knnlab.params.editing import with_setting
 from knnlab.studies.dataset.rows import Problem
@@ -64,7 +64,7 @@ def add_table(reading: TableSettings, name: str | None, replace: bool) -> None:
 def _try_out(settings: DatasetSettings, inherited: bool) -> None:
     """A table that cannot be studied would stop every later build."""
     try:
-        Problem.of(read_aloud(settings), settings)
+        Problem.of(read_and_describe(settings), settings)
     except InputError as error:
         hint = " (the settings of its entry in params.yaml apply too)" if inherited else ""
         raise InputError(f"{error}{hint}") from None

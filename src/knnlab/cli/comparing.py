@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from knnlab.cli.files import check_output, read_aloud, write_output
+from knnlab.cli.files import check_output, read_and_describe, write_output
 from knnlab.cli.terminal import busy, say, show_table, with_progress
 from knnlab.io.settings import TableSettings
 from knnlab.results.blocks import Figure
@@ -26,7 +26,7 @@ def run_comparison(
     report: Path | None,
 ) -> None:
     check_output(report, Path(reading.path))
-    problem = Problem.of(read_aloud(reading, stderr=as_json), settings)
+    problem = Problem.of(read_and_describe(reading, stderr=as_json), settings)
     splits = with_progress(evaluate_splits(problem), len(problem.plan.splits), "Testing the models")
     tables, metrics = summarise(name, problem, gather(splits))
     text = metrics_json(metrics)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from knnlab.cli.files import check_output, read_aloud, write_output
+from knnlab.cli.files import check_output, read_and_describe, write_output
 from knnlab.cli.reasons import show_reasons
 from knnlab.cli.terminal import busy, say, show_table
 from knnlab.errors import InputError
@@ -30,7 +30,7 @@ def run_explanation(
     if row is None and new is None:
         raise InputError("nothing to explain; give --row N, or --new FILE for a table of new rows")
     check_output(csv, Path(reading.path), new)
-    table = read_aloud(reading)
+    table = read_and_describe(reading)
     assert table.file_rows is not None
     queries = (
         read_new_rows(new, table, reading) if new else table.features.set_axis(table.file_rows)

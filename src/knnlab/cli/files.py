@@ -10,7 +10,7 @@ from knnlab.io.settings import TableSettings
 from knnlab.io.summary import summary_lines
 
 
-def read_aloud(settings: TableSettings, stderr: bool = False) -> LabelledTable:
+def read_and_describe(settings: TableSettings, stderr: bool = False) -> LabelledTable:
     """Read the table, and say what was read."""
     with busy("Reading the table"):
         table = read_table(Path(settings.path), settings)

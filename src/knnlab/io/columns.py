@@ -12,6 +12,8 @@ def select_columns(available: Sequence[str], wanted: str | Sequence[str]) -> lis
     >>> select_columns(["mean area", "area error", "mean radius"], "mean *")
     ['mean area', 'mean radius']
     """
+    if not len(available):
+        raise InputError("the table has only free text, and this needs numbers or categories")
     known = set(available)
     if isinstance(wanted, str) and wanted not in known:
         if matches := [name for name in available if fnmatchcase(name, wanted)]:

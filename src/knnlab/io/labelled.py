@@ -1,20 +1,59 @@
-"""A table with a class for each row, and its place in data/datasets/ and data/slices/."""
+"""What reading gives, and how a table is stored in data/datasets/ and data/slices/."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from knnlab.io.rules import ReadingRules
 from knnlab.results.spreadsheet import column_kinds, read_csv, to_csv
 from knnlab.results.store import Store
 
 
 @dataclass(frozen=True)
-class LabelledTable:
-    """`features` has float64 and str columns, with NaN for a missing cell; `labels` is str.
+class LeftOut:
+    """Rows of the file that are not in the table."""
 
-    All share one RangeIndex, and each Series is named after its column.
+    reason: str
+    count: int
+    rows: list[int]  # the first few, numbered as a spreadsheet shows them
+
+
+@dataclass(frozen=True)
+class MissingCode:
+    """A word or number, such as `n/a` or -999, that was taken as a missing value."""
+
+    column: str
+    code: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A doubt about some columns, which changed nothing. The message names them."""
+
+    columns: list[str]
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """What reading did to a file's contents, and what it doubted."""
+
+    left_out: list[LeftOut] = field(default_factory=list)
+    missing_codes: list[MissingCode] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # whatever else it decided
+
+
+@dataclass(frozen=True)
+class LabelledTable(Findings):
+    """`features` has float64 and str columns, with NaN for a missing value; `labels` is str.
+
+    All share one RangeIndex, and each Series is named after its column. Free text is in `texts`
+    alone, so a table of messages has no columns in `features`.
     """
 
     features: pd.DataFrame
@@ -23,10 +62,10 @@ class LabelledTable:
     is_test: pd.Series | None = None  # a fixed train/test split
     positive: str | None = None
     dropped: dict[str, str] = field(default_factory=dict)  # column -> reason
-    notes: list[str] = field(default_factory=list)  # whatever else reading had to decide
-    # What only `read_table` knows; it is not stored.
-    file_rows: np.ndarray | None = None  # each row's number, as a spreadsheet shows it
-    units: dict[str, str] = field(default_factory=dict)  # column -> the unit typed in its cells
+    texts: pd.DataFrame | None = None  # str columns, with "" for no text
+    rules: ReadingRules | None = None  # None unless it was read from a user's file
+    file_rows: np.ndarray | None = None  # each row's number in that file; not stored
+    units: dict[str, str] = field(default_factory=dict)
 
     @property
     def categorical(self) -> list[str]:
@@ -37,19 +76,24 @@ class LabelledTable:
         return [name for name, dtype in self.features.dtypes.items() if dtype.kind == "f"]
 
     @property
+    def text(self) -> list[str]:
+        return [] if self.texts is None else list(self.texts)
+
+    @property
     def class_counts(self) -> dict[str, int]:
         return self.labels.value_counts().sort_index().to_dict()
 
     @cached_property
     def patterns(self) -> np.ndarray:
-        """A number for each row, shared by the rows that have the same features."""
-        codes = [pd.factorize(self.features[name])[0] for name in self.categorical]
-        cells = np.column_stack([self.features[self.numeric].to_numpy(), *codes]).astype(float)
+        """A number for each row, shared by the rows that have the same features and texts."""
+        words = pd.concat([self.features[self.categorical], self.texts], axis="columns")
+        codes = [pd.factorize(column)[0] for _, column in words.items()]
+        values = np.column_stack([self.features[self.numeric].to_numpy(), *codes]).astype(float)
         # Equal rows must have equal bytes, which -0.0 and the many NaNs would spoil.
-        cells[np.isnan(cells)] = np.nan
-        cells += 0.0
+        values[np.isnan(values)] = np.nan
+        values += 0.0
         numbers: dict[bytes, int] = {}
-        return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in cells], int)
+        return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in values], int)
 
     @property
     def is_repeat(self) -> np.ndarray:
@@ -57,14 +101,29 @@ class LabelledTable:
         return pd.Index(self.patterns).duplicated()
 
 
+@dataclass(frozen=True)
+class NewRows(Findings):
+    """Rows read by a training table's rules. Each is indexed by its number in the file."""
+
+    features: pd.DataFrame  # the training table's columns, in its order
+    texts: pd.DataFrame | None
+    labels: pd.Series | None  # None without the target's column; NaN for a row with no label
+    identifiers: pd.DataFrame  # as written; it may have no columns
+
+
+_RECORDS = {"left_out": LeftOut, "missing_codes": MissingCode, "cautions": Caution}
+
+
 def write_labelled(store: Store, stem: str, table: LabelledTable) -> None:
-    """Write the rows to `<stem>.csv`, and what the columns are to `<stem>.json`."""
+    """Write the rows to `<stem>.csv`, and all else to `<stem>.json`."""
     roles = {
         role: column
         for role in ("labels", "groups", "is_test")
         if (column := getattr(table, role)) is not None
     }
-    rows = pd.concat([table.features, *roles.values()], axis="columns")
+    rows = pd.concat([table.features, table.texts, *roles.values()], axis="columns")
+    optional: dict[str, Any] = {key: list(map(asdict, getattr(table, key))) for key in _RECORDS}
+    optional |= {"text": table.text, "rules": table.rules and table.rules.to_json()}
     store.write(f"{stem}.csv", to_csv(rows))
     store.write_json(
         f"{stem}.json",
@@ -72,12 +131,19 @@ def write_labelled(store: Store, stem: str, table: LabelledTable) -> None:
             "columns": column_kinds(rows),
             "roles": {role: column.name for role, column in roles.items()},
             "about": {"positive": table.positive, "dropped": table.dropped, "notes": table.notes},
+            **{key: value for key, value in optional.items() if value},
         },
     )
 
 
 def read_labelled(store: Store, stem: str) -> LabelledTable:
-    layout = store.read_json(f"{stem}.json")
-    rows = read_csv(store.source(f"{stem}.csv"), layout["columns"])
-    roles = {role: rows.pop(name) for role, name in layout["roles"].items()}
-    return LabelledTable(rows, **roles, **layout["about"])
+    """The table that `write_labelled` stored."""
+    stored = store.read_json(f"{stem}.json")
+    rows = read_csv(store.source(f"{stem}.csv"), stored["columns"])
+    parts = {role: rows.pop(name) for role, name in stored["roles"].items()}
+    parts |= {key: [kind(**each) for each in stored.get(key, [])] for key, kind in _RECORDS.items()}
+    if text := stored.get("text"):
+        parts["texts"], rows = rows[text].fillna(""), rows.drop(columns=text)
+    if "rules" in stored:
+        parts["rules"] = ReadingRules.from_json(stored["rules"])
+    return LabelledTable(rows, **parts, **stored["about"])

@@ -9,6 +9,7 @@ import pandas as pd
 from knnlab.errors import InputError
 from knnlab.io.formats.opening import open_grid
 from knnlab.io.labelled import LabelledTable
+from knnlab.io.names import Names, natural_order
 from knnlab.io.parsing import roles
 from knnlab.io.parsing.amounts import decimal_marks, read_numbers, unit_of
 from knnlab.io.parsing.categories import Categories, as_known
@@ -17,7 +18,6 @@ from knnlab.io.parsing.column import Column
 from knnlab.io.parsing.features import Features, as_frame
 from knnlab.io.parsing.header import distinct_names
 from knnlab.io.parsing.layout import Layout, lay_out
-from knnlab.io.parsing.names import Names, natural_order
 from knnlab.io.parsing.phrases import quoted
 from knnlab.io.settings import TableSettings
 from knnlab.results.wording import joined
@@ -111,9 +111,9 @@ def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
         is_test,
         roles.find_label(settings.positive, labels.names) if settings.positive else None,
         dict(sorted(features.dropped.items(), key=lambda entry: natural_order(entry[0]))),
-        notes,
-        layout.body.rows,
-        features.units,
+        notes=notes,
+        file_rows=layout.body.rows,
+        units=features.units,
     )
 
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from knnlab.io.labelled import LabelledTable
-from knnlab.io.parsing.phrases import counted
-from knnlab.results.wording import joined
+from knnlab.io.labelled import LabelledTable, NewRows
+from knnlab.io.names import quoted
+from knnlab.results.wording import counted, joined
 
 
 def column_summary(table: LabelledTable) -> pd.DataFrame:
@@ -26,6 +26,11 @@ def column_summary(table: LabelledTable) -> pd.DataFrame:
         (name, "categorical", missing[name], joined(sorted(features[name].dropna().unique())))
         for name in table.categorical
     ]
+    if table.texts is not None:
+        empty = (table.texts == "").sum()
+        rows += [
+            (name, "text", empty[name], "free text, used as word counts") for name in table.text
+        ]
     rows += [(name, "dropped", None, reason) for name, reason in table.dropped.items()]
     summary = pd.DataFrame(rows, columns=["column", "type", "missing", "detail"])
     return summary.astype({"missing": "Int64"})
@@ -45,7 +50,8 @@ def summary_lines(table: LabelledTable) -> list[str]:
         f"{len(table.labels):,} rows, {len(classes)} classes in {table.labels.name!r}: "
         + joined(classes)
     ]
-    for kind, names in (("numeric", table.numeric), ("categorical", table.categorical)):
+    kinds = {"numeric": table.numeric, "categorical": table.categorical, "text": table.text}
+    for kind, names in kinds.items():
         if names:
             lines.append(f"{counted(len(names), f'{kind} column')}: {joined(names)}")
     if table.is_test is not None:
@@ -58,11 +64,25 @@ def summary_lines(table: LabelledTable) -> list[str]:
         lines.append(f"{counted(cells, 'missing cell')} in {counted(rows, 'row')}")
     if repeats := table.is_repeat.sum():
         lines.append(f"{counted(repeats, 'row')} with the same features as an earlier row")
+    return lines + change_lines(table) + table.notes + [each.message for each in table.cautions]
+
+
+def change_lines(read: LabelledTable | NewRows) -> list[str]:
+    """What was dropped, left out or taken as missing; no lines if nothing was."""
     by_reason: dict[str, list[str]] = {}
-    for name, reason in table.dropped.items():
+    for name, reason in read.dropped.items() if isinstance(read, LabelledTable) else ():
         by_reason.setdefault(reason, []).append(name)
-    lines += [f"Dropped {joined(names)}: {reason}" for reason, names in by_reason.items()]
-    return lines + table.notes
+    lines = [f"Dropped {joined(names)}: {reason}" for reason, names in by_reason.items()]
+    for each in read.left_out:
+        more = [f"{each.count - len(each.rows):,} more"] if each.count > len(each.rows) else []
+        rows = "row" if each.count == 1 else "rows"
+        lines.append(f"Left out {rows} {joined([*each.rows, *more])}: {each.reason}")
+    if codes := [
+        f"{quoted(each.code)} in {each.column!r} ({counted(each.count, 'row')})"
+        for each in read.missing_codes
+    ]:
+        lines.append(f"Read as missing: {joined(codes, most=5)}")
+    return lines
 
 
 def _split_sizes(is_test: pd.Series) -> str:

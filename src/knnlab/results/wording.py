@@ -25,6 +25,14 @@ def capital(text: str) -> str:
     return text if text.startswith("k-") else text[:1].upper() + text[1:]
 
 
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def joined(items: Iterable[object], word: str = "and", most: int = 12) -> str:
     """
     >>> joined(["a"]), joined([2, 3, 4], "or"), joined(["a", "b", "c"], most=1)

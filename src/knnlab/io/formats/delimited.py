@@ -9,8 +9,8 @@ from itertools import islice
 
 from knnlab.errors import InputError
 from knnlab.io.limits import LINES_ABOVE_DATA, MAX_BYTES, check_shape
+from knnlab.io.names import name_key
 from knnlab.io.parsing.grid import Grid, Record, grid_of
-from knnlab.io.parsing.names import name_key
 
 # The first wins a draw: in `1,5;2,5` the commas are decimal.
 _SEPARATORS = "\t;|, "

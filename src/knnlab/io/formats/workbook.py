@@ -13,9 +13,9 @@ import python_calamine as calamine
 
 from knnlab.errors import InputError, suggest
 from knnlab.io.limits import LINES_ABOVE_DATA, MAX_CELLS, check_shape, check_size
+from knnlab.io.names import name_key
 from knnlab.io.parsing.grid import Grid, Record, grid_of
 from knnlab.io.parsing.header import header_candidates
-from knnlab.io.parsing.names import name_key
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 

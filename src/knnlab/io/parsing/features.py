@@ -8,6 +8,7 @@ import pandas as pd
 
 from knnlab.errors import InputError
 from knnlab.io.limits import MAX_CATEGORIES
+from knnlab.io.names import natural_order
 from knnlab.io.parsing import screening
 from knnlab.io.parsing.amounts import (
     decimal_marks,
@@ -20,7 +21,6 @@ from knnlab.io.parsing.amounts import (
 from knnlab.io.parsing.categories import Categories, read_categories
 from knnlab.io.parsing.cells import GAP, NUMBER
 from knnlab.io.parsing.column import Column
-from knnlab.io.parsing.names import natural_order
 from knnlab.io.parsing.phrases import quoted
 from knnlab.results.wording import joined
 

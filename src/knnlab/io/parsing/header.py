@@ -7,9 +7,9 @@ import numpy as np
 
 from knnlab.errors import InputError
 from knnlab.io.limits import LINES_ABOVE_DATA
+from knnlab.io.names import name_key
 from knnlab.io.parsing.cells import EMPTY, NUMBER
 from knnlab.io.parsing.grid import Grid
-from knnlab.io.parsing.names import name_key
 
 
 def header_candidates(grid: Grid, wanted: Collection[str]) -> Iterator[tuple[int, bool]]:

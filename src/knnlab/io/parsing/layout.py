@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnlab.errors import InputError
+from knnlab.io.names import Names
 from knnlab.io.parsing.cells import EMPTY
 from knnlab.io.parsing.column import Column
 from knnlab.io.parsing.grid import Grid
 from knnlab.io.parsing.header import distinct_names, find_header, joined_header
-from knnlab.io.parsing.names import Names
 from knnlab.io.parsing.phrases import rows_named
 from knnlab.io.parsing.stray_rows import remarks, repeated_headers, subheaders, summaries
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from knnlab.errors import InputError, suggest
 from knnlab.io.limits import MAX_CLASSES
+from knnlab.io.names import name_key
 from knnlab.io.parsing.categories import Categories, category_key, read_categories
 from knnlab.io.parsing.cells import EMPTY, GAP, WORD
 from knnlab.io.parsing.column import Column
-from knnlab.io.parsing.names import name_key
 from knnlab.io.parsing.phrases import quoted
 
 _SIDE = re.compile(

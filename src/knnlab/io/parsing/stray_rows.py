@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knnlab.io.limits import MAX_CLASSES
+from knnlab.io.names import name_key
 from knnlab.io.parsing.cells import EMPTY, MEASURE, NUMBER, WORD
 from knnlab.io.parsing.column import Column
 from knnlab.io.parsing.grid import Grid
-from knnlab.io.parsing.names import name_key
 
 _TOTAL = r"(sub-?|grand )?totals?|totale|totaal|sum|summe|suma|gesamt|overall|合計|合计|итого"
 _STATISTIC = (

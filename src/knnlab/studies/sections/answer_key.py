@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from knnlab.io.parsing.phrases import counted
 from knnlab.results.blocks import Block, Bullets, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.results.page import render_page
 from knnlab.results.store import Metrics, Store
-from knnlab.results.wording import runs
+from knnlab.results.wording import counted, runs
 from knnlab.studies.activity import FIRST_K
 from knnlab.studies.sections.key_tables import (
     mistakes_table,

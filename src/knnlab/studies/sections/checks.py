@@ -22,7 +22,7 @@ def check_section(
     columns = select_columns(outline.columns, section.columns)
     positive = section.positive
     if positive not in outline.class_counts:
-        from knnlab.io.parsing.roles import find_label
+        from knnlab.io.names import find_label
 
         positive = find_label(positive, list(outline.class_counts))
     positives, total = outline.class_counts[positive], sum(outline.class_counts.values())
