@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from knnlab.classifiers.columns import read_columns
 from knnlab.classifiers.encoding import fit_encoding
+from knnlab.classifiers.features import read_features
 from knnlab.io.bundled import BUNDLED, load_bundled
 from knnlab.studies.multiscale.benchmark import BASELINE, judge, run_trials, stratified_splits
 
@@ -45,7 +45,7 @@ def load(folder: Path, name: str) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def compare(features: pd.DataFrame, names: pd.Series, max_k: str) -> pd.DataFrame:
-    columns, cells = read_columns(features)
+    columns, cells = read_features(features)
     labels, _ = pd.factorize(names, sort=True)
     splits = stratified_splits(labels, SPLITS, SEED)
     # Gaps are filled from each split's own training rows; without any, the splits share a search.
@@ -53,7 +53,7 @@ def compare(features: pd.DataFrame, names: pd.Series, max_k: str) -> pd.DataFram
     trials = []
     for batch in batches:
         encoding = fit_encoding(columns, cells[batch[0][0]] if len(batch) == 1 else cells)
-        mixed = {"weights": encoding.weights, "exempt": encoding.is_symbolic}
+        mixed = {"weights": encoding.weights, "exempt": encoding.is_categorical}
         trials += run_trials(
             encoding.apply(cells), labels, batch, max_k, "standard", stacked=True, **mixed
         )

@@ -43,7 +43,9 @@ def test_large_offsets_copies_and_zero_vectors():
 def test_a_tied_vote_follows_the_rule(ties, winner):
     model = KNNClassifier(2, ties=ties).fit([[0], [3], [9]], list("baa"))
     assert model.predict([[1]]).tolist() == [winner]
-    assert model.predict_proba([[1]]).tolist() == [[0.5, 0.5]]
+    proba = model.predict_proba([[1]])
+    assert_allclose(proba, [[0.5, 0.5]], rtol=1e-15)
+    assert model.classes_[proba.argmax()] == winner
 
 
 def test_auto_takes_the_best_leave_one_out_k():
@@ -97,7 +99,7 @@ def test_changing_the_table_after_fitting_changes_nothing():
     ("settings", "message"),
     [
         ({"n_neighbors": 9}, "k = 9 .* 8 training rows"),
-        ({"n_neighbors": 0, "column_weights": "cv"}, "k = 0"),
+        ({"n_neighbors": 0, "column_weights": "cv"}, "n_neighbors cannot be 0"),
         ({"n_neighbors": 2.5}, "whole number or 'auto'"),
         ({"metric": "euclidian"}, "did you mean 'euclidean'"),
         ({"scale": "standardise"}, "did you mean 'standard'"),

@@ -51,7 +51,7 @@ def test_it_follows_the_definition_on_tied_and_repeated_rows(seed, rows, classes
     X, queries = random.integers(3, size=(rows, 2)) + y[:, None], random.integers(5, size=(3, 2))
     largest = rows - 1 if max_k == "all" else int(rows**0.5)
     weights, proba = by_definition(X, y, queries, largest, evidence)
-    model = MultiscaleKNNClassifier(evidence, max_k, scale=None).fit(X, y)
+    model = MultiscaleKNNClassifier(evidence, max_k, None, distance_ties="row_order").fit(X, y)
     assert_allclose(model.weights_, weights, atol=1e-12)
     assert_allclose(model.predict_proba(queries), proba, atol=1e-9)
     assert_array_equal(model.predict(queries), np.unique(y)[np.round(proba, 9).argmax(axis=1)])

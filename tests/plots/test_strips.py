@@ -4,14 +4,15 @@ from figure_checks import assert_fit_for_a_slide
 from numpy.testing import assert_allclose
 
 from knnlab.classifiers.blend import Blend
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.plots.strips import MOST_CLASSES, describe_strips, strips_drawing
 
 
 def strips(neighbors, names, weights=None):
     even = np.full(len(neighbors), 1 / len(neighbors))
     error = np.linspace(0.1, 0.2, len(neighbors))
-    blend = Blend(len(names), "posterior", error, even if weights is None else np.array(weights))
-    return blend.strips(np.array(neighbors), names)
+    blend = Blend("posterior", error, even if weights is None else np.array(weights))
+    return blend.strips(Neighborhoods.of_labels(np.array([neighbors]), len(names)), names)
 
 
 @pytest.mark.parametrize(

@@ -1,167 +1,190 @@
-"""Multiscale k-NN on neighbours that are already found, so that one search can serve many models.
+"""Multiscale k-NN on neighbours that are already found: each k's evidence, and its weight."""
 
-`neighbors` is always (rows, k): the neighbours' class codes, nearest first.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from math import isqrt
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from knnlab.classifiers.evidence import CELLS_AT_ONCE, EVIDENCE, evidence_at, weighted_evidence
+from knnlab.classifiers.choice import Voting
+from knnlab.classifiers.criteria import Scorer
+from knnlab.classifiers.inputs import check_whole_number
 from knnlab.classifiers.stacking import stack, stacked_k, stacked_rows
-from knnlab.errors import InputError, suggest
+from knnlab.classifiers.strength import bayesian_strength
+from knnlab.errors import InputError
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.threads import blocks
-from knnlab.neighbors.votes import vote
 
+EVIDENCE = ("posterior", "strength")
 K_WEIGHTS = ("error", "stacked")
+
 _MOST_STANDARD_ERRORS = 3
 _ROUNDING = 1e-12  # scores this close differ only by the order of their sums
+_VALUES_AT_ONCE = 2**21
 
 
 @dataclass(frozen=True)
 class Blend:
     """How much each k counts. `error` and `weights` have one entry for each k from 1."""
 
-    classes: int
     evidence: str
     error: np.ndarray  # leave-one-out, on the training rows
     weights: np.ndarray
     offsets: np.ndarray | None = None  # (classes,), if stacked
+    class_weights: np.ndarray | None = None  # if stacked, they are in the offsets
 
     @property
     def best_k(self) -> int:
-        """The single k that leave-one-out would choose: the smallest with the least error."""
-        return int(self.error.argmin()) + 1
+        """The smallest k with the least error."""
+        return int(self.error.round(12).argmin()) + 1
 
     @property
     def reach(self) -> int:
         """The neighbours that a prediction needs: the largest k with any weight."""
         return int(np.flatnonzero(self.weights).max(initial=0)) + 1
 
-    def proba(self, neighbors: np.ndarray) -> np.ndarray:
-        """(queries, `reach` or more) -> (queries, classes), each row summing to 1."""
-        scores = weighted_evidence(neighbors, self.classes, self.weights, self.evidence)
+    def proba(self, found: Neighborhoods) -> np.ndarray:
+        """From `reach` neighbours or more: (queries, classes), each row summing to 1."""
+        found, ks = found.first(self.reach), np.flatnonzero(self.weights) + 1
+        scores = np.zeros((len(found), found.classes))
+        if self.evidence == "posterior" and self.class_weights is None:
+            # A neighbour has a share of 1/k in every k that reaches it, so no k need be counted.
+            per_vote = self.weights[: found.k] / np.arange(1, found.k + 1)
+            scores = found.votes(np.cumsum(per_vote[::-1])[::-1])
+        elif len(ks):
+            for rows in blocks(len(found), _VALUES_AT_ONCE / (found.k + len(ks) * found.classes)):
+                by_k = evidence_at(found[rows], ks, self.evidence, self.class_weights)
+                scores[rows] = (by_k * self.weights[ks - 1, None]).sum(axis=1)
         if self.offsets is not None:
             scores = softmax(scores + self.offsets, axis=1)
         top = scores.max(axis=1, keepdims=True)
         return np.minimum(np.where(scores >= top - _ROUNDING, top, scores), 1.0)
 
-    def predict(self, neighbors: np.ndarray) -> np.ndarray:
+    def predict(self, found: Neighborhoods) -> np.ndarray:
         """Each query's class code; the first, in a tie."""
-        return self.proba(neighbors).argmax(axis=1)
+        return self.proba(found).argmax(axis=1)
 
-    def strips(self, neighbors: np.ndarray, names: Sequence[Any] | np.ndarray) -> pd.DataFrame:
-        """One query's evidence, from its neighbours (k,), with a row for each k and class."""
-        k = np.arange(1, len(self.error) + 1)
-        evidence = {
-            kind: evidence_at(neighbors[None], self.classes, k, kind).ravel() for kind in EVIDENCE
-        }
+    def strips(self, found: Neighborhoods, names: Sequence[Any] | np.ndarray) -> pd.DataFrame:
+        """One query's evidence, with a row for each k and class."""
+        ks = np.arange(1, len(self.error) + 1)
         return pd.DataFrame(
             {
-                "k": k.repeat(self.classes),
-                "class": np.tile(names, len(k)),
-                **evidence,
-                "accuracy": 1 - self.error.repeat(self.classes),
-                "weight": self.weights.repeat(self.classes),
+                "k": ks.repeat(found.classes),
+                "class": np.tile(names, len(ks)),
+                **{
+                    kind: evidence_at(found, ks, kind, self.class_weights).ravel()
+                    for kind in EVIDENCE
+                },
+                "accuracy": 1 - self.error.repeat(found.classes),
+                "weight": self.weights.repeat(found.classes),
             }
         )
 
 
-def largest_k(max_k: int | str, rows: int) -> int:
-    """What `max_k` means for this many training rows.
+def evidence_at(
+    found: Neighborhoods, ks: np.ndarray, evidence: str, class_weights: np.ndarray | None = None
+) -> np.ndarray:
+    """The posterior estimates or the strengths at each of the rising `ks`: (queries, k, classes).
+
+    `class_weights` share out the k votes afresh, in proportion to the weighted votes.
+
+    >>> found = Neighborhoods.of_labels(np.array([[0, 1, 0, 0]]), classes=2)
+    >>> evidence_at(found, np.array([1, 4]), "strength").tolist()
+    [[[0.75, 0.25], [0.8125, 0.1875]]]
+    """
+    if class_weights is None:
+        votes = found.first(ks[-1]).votes_by_k(ks)
+    else:
+        votes = Voting(class_weights=class_weights).proba_by_k(found, ks) * ks[:, None]
+    return votes / ks[:, None] if evidence == "posterior" else bayesian_strength(votes)
+
+
+def largest_k(max_k: int | str, rows: int, available: int | None = None) -> int:
+    """What `max_k` means for this many training rows, of which a left-out row has `available`.
 
     >>> largest_k("sqrt", 250), largest_k("all", 250), largest_k(7, 250)
     (15, 249, 7)
     """
-    if rows < 2:
-        raise InputError(f"leave-one-out cannot weigh k on {rows} sample; give at least 2 rows")
-    if max_k in ("sqrt", "all"):
-        return isqrt(rows) if max_k == "sqrt" else rows - 1
-    if isinstance(max_k, bool) or not isinstance(max_k, Integral) or int(max_k) < 1:
-        raise InputError(f"max_k cannot be {max_k!r}; use 'sqrt', 'all' or a whole number from 1")
-    if int(max_k) >= rows:
+    check_whole_number("max_k", max_k, ["sqrt", "all"])
+    available = rows - 1 if available is None else available
+    if isinstance(max_k, str):
+        return min(isqrt(rows), available) if max_k == "sqrt" else available
+    if max_k > available:
         raise InputError(
-            f"max_k = {max_k} is too large for {rows} training rows, of which one is left out; "
-            f"use at most {rows - 1}, or 'all'"
+            f"max_k = {max_k} is too large for {rows} training rows, of which "
+            f"{rows - available} must be left out; use at most {available}, or 'all'"
         )
     return int(max_k)
 
 
-def check_choices(evidence: str, k_weights: str) -> None:
-    for name, given, known in [
-        ("evidence", evidence, EVIDENCE),
-        ("k_weights", k_weights, K_WEIGHTS),
-    ]:
-        if given not in known:
-            raise InputError(f"unknown {name} {given!r}; {suggest(str(given), known)}")
-
-
 def fit_blend(
-    neighbors: np.ndarray | Iterable[np.ndarray],
-    labels: np.ndarray,
-    classes: int,
+    left_out: Iterable[Neighborhoods],
+    scorer: Scorer,
     evidence: str = "posterior",
     k_weights: str = "error",
+    class_weights: np.ndarray | None = None,
 ) -> Blend:
-    """Weigh every k, from the training rows' leave-one-out `neighbors` and own `labels` (rows,).
+    """Weigh every k, from the neighbours of the scorer's rows, in successive blocks of rows.
 
-    Neighbours too many to hold at once can come as successive blocks of rows.
+    Under accuracy and balanced accuracy, no more than one block is held at a time.
 
-    >>> neighbors, labels = np.array([[0, 1], [0, 1], [1, 0], [1, 0]]), np.array([0, 0, 1, 1])
-    >>> blend = fit_blend(neighbors, labels, classes=2)
-    >>> blend.error, blend.weights, blend.predict(np.array([[1, 0]]))
-    (array([0. , 0.5]), array([1., 0.]), array([1]))
+    >>> found = Neighborhoods.of_labels(np.array([[0, 1], [0, 1], [1, 0], [1, 0]]), classes=2)
+    >>> blend = fit_blend([found], Scorer("accuracy", np.array([0, 0, 1, 1])))
+    >>> blend.error, blend.weights
+    (array([0. , 0.5]), array([1., 0.]))
     """
-    check_choices(evidence, k_weights)
-    to_stack = stacked_rows(labels, classes) if k_weights == "stacked" else None
-    mistakes, to_fit = np.zeros(1, dtype=np.intp), []
-    for rows, block in _in_small_blocks(neighbors, classes):
-        mistakes = mistakes + (vote(block, classes).winners != labels[rows, None]).sum(axis=0)
-        if to_stack is not None:
-            k = stacked_k(block.shape[1])
-            to_fit.append(evidence_at(block[to_stack[rows]], classes, k, evidence))
-    error = mistakes / len(labels)
-    if to_stack is None:
-        return Blend(classes, evidence, error, weigh_by_error(mistakes, labels))
-    weights = np.zeros(len(error))
-    weights[stacked_k(len(error)) - 1], offsets = stack(np.concatenate(to_fit), labels[to_stack])
-    return Blend(classes, evidence, error, weights, offsets)
+    labels, worth = scorer.labels, scorer.row_weights
+    by_error = scorer.criterion in ("accuracy", "balanced_accuracy")
+    mistakes, held, to_stack, rows = np.zeros(1), [], [], slice(0, 0)
+    for found in left_out:
+        rows = slice(rows.stop, rows.stop + len(found))
+        is_wrong = found.winners(class_weights=class_weights).winners != labels[rows, None]
+        mistakes = mistakes + np.einsum("r,rk->k", worth[rows], is_wrong)
+        if k_weights == "stacked":
+            chosen = stacked_rows(labels, found.classes)
+            to_stack.append(evidence_at(found[chosen[rows]], stacked_k(found.k), evidence))
+        elif not by_error:
+            held.append(found)
+    error = mistakes / worth.sum()
+    blend = Blend(evidence, error, np.zeros(len(error)), class_weights=class_weights)
+
+    if k_weights == "stacked":
+        fitted, offsets = stack(np.concatenate(to_stack), labels[chosen])
+        blend.weights[stacked_k(len(error)) - 1] = fitted
+        if class_weights is not None:  # Bayes' rule, for classes whose sizes are so multiplied
+            offsets = offsets + np.log(class_weights)
+        return replace(blend, offsets=offsets, class_weights=None)
+
+    class_shares = np.bincount(labels, worth, found.classes) / worth.sum()
+    if by_error:
+        scores, least = 1 - error, error.min()
+        effective_rows = worth.sum() ** 2 / (worth**2).sum()
+        spread = np.sqrt(max(least * (1 - least), 0) / effective_rows)
+        guessing = class_shares.max()
+    else:
+        voting = Voting(class_weights=class_weights)
+        scores, spreads = voting.score_each_k(Neighborhoods.concatenate(held), scorer)
+        spread = spreads[scores.argmax()]
+        guessing = scorer(np.tile(class_shares, (len(labels), 1, 1))).score[0]
+    return replace(blend, weights=weigh_scores(scores, spread, guessing))
 
 
-def weigh_by_error(mistakes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Weights that sum to 1 and fall as a bell curve with each k's excess of mistakes.
+def weigh_scores(scores: np.ndarray, standard_error: float, guessing: float) -> np.ndarray:
+    """Weights that sum to 1 and fall as a bell curve with each k's shortfall from the best score.
 
-    A k gets none if it is three standard errors behind the best, or no better than always
-    guessing the largest class among `labels`.
+    A k gets none if it is over three of the best's standard errors behind, or no better than
+    `guessing`, the score of always answering with the classes' sizes.
 
-    >>> weigh_by_error(np.array([13, 10, 20]), np.arange(100) % 2).round(3)
+    >>> weigh_scores(np.array([0.87, 0.9, 0.8]), standard_error=0.03, guessing=0.5).round(3)
     array([0.378, 0.622, 0.   ])
     """
-    rows, fewest = len(labels), int(mistakes.min())
-    by_guessing = rows - np.bincount(labels).max()
-    if fewest == 0 or fewest >= by_guessing:
-        weights = (mistakes == fewest).astype(float)
+    shortfall, beats_guessing = scores.max() - scores, scores > guessing + _ROUNDING
+    if standard_error == 0 or not beats_guessing.any():
+        weights = (shortfall <= _ROUNDING).astype(float)
     else:
-        z_squared = (mistakes - fewest) ** 2.0 * rows / (fewest * (rows - fewest))
-        qualifies = (z_squared <= _MOST_STANDARD_ERRORS**2) & (mistakes < by_guessing)
-        weights = np.exp(-z_squared / 2) * qualifies
+        is_near = shortfall <= _MOST_STANDARD_ERRORS * standard_error + _ROUNDING
+        weights = np.exp(-((shortfall / standard_error) ** 2) / 2) * (is_near & beats_guessing)
     return weights / weights.sum()
-
-
-def _in_small_blocks(
-    neighbors: np.ndarray | Iterable[np.ndarray], classes: int
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Each block's place among all the rows, and its neighbours."""
-    start = 0
-    for given in [neighbors] if isinstance(neighbors, np.ndarray) else neighbors:
-        cells_per_row = given.shape[1] + classes * len(stacked_k(given.shape[1]))
-        for rows in blocks(len(given), CELLS_AT_ONCE / cells_per_row):
-            block = given[rows]
-            yield slice(start, start + len(block)), block
-            start += len(block)

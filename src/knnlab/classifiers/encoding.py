@@ -1,98 +1,104 @@
-"""Cells as the matrix that the neighbour search measures: gaps filled, symbols spread out."""
+"""Values as the matrix that distances are measured on: missing ones filled, categories one-hot.
+
+scikit-learn's imputer and encoder would do the same, but the worked problems must not load it,
+and they take longer than a whole small fit.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from knnlab.classifiers.columns import Columns
-from knnlab.classifiers.one_column import UNSEEN
+from knnlab.classifiers.features import UNSEEN, Features
+from knnlab.classifiers.inputs import MAX_VALUES
 from knnlab.errors import InputError
-
-MOST_CELLS = 500_000_000  # 4 GB of float64
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """A number or truth value takes one matrix column, and any other symbol one of its own.
+    """A number or a boolean takes one matrix column, and any other category one of its own.
 
-    Two different symbols differ in two matrix columns, so each has weight 1/2 and the
-    column's term is 0 or 1. An unseen symbol is equally far from every training row.
+    Two different categories differ in two matrix columns, so each column has weight 1/2 and the
+    feature's term is 0 or 1. An unseen category is equally far from every training row.
     """
 
-    fill: np.ndarray  # (columns,) what a missing cell becomes
-    source: np.ndarray  # (matrix columns,) the table column behind each
-    symbol: np.ndarray  # (matrix columns,) the symbol that each marks, or NaN for a copied cell
-    is_symbolic: np.ndarray  # (matrix columns,) those to leave unscaled
+    fill: np.ndarray  # (features,) what a missing value becomes
+    source: np.ndarray  # (matrix columns,) the feature behind each
+    category: np.ndarray  # (matrix columns,) the category that each marks, or NaN for a copy
+    is_categorical: np.ndarray  # (matrix columns,)
+    unscaled: np.ndarray  # (matrix columns,) categories and counts
 
     @property
     def weights(self) -> np.ndarray:
-        return np.where(np.isnan(self.symbol), 1.0, 0.5)
+        return np.where(np.isnan(self.category), 1.0, 0.5)
 
     @property
     def starts(self) -> np.ndarray:
-        """Each table column's first matrix column."""
+        """Each feature's first matrix column."""
         return np.searchsorted(self.source, np.arange(len(self.fill)))
 
-    def filled(self, cells: np.ndarray) -> np.ndarray:
-        missing = np.isnan(cells)
-        return np.where(missing, self.fill, cells) if missing.any() else cells
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        if not np.isnan(np.einsum("ij->", values)):  # quicker than looking at each
+            return values
+        return np.where(np.isnan(values), self.fill, values)
 
-    def apply(self, cells: np.ndarray) -> np.ndarray:
-        """(rows, columns) -> (rows, matrix columns)"""
-        cells = self.filled(cells)
-        if not self.is_symbolic.any():
-            return cells
-        matrix = cells.take(self.source, axis=1)
-        np.equal(matrix, self.symbol, out=matrix, where=~np.isnan(self.symbol))
-        matrix[(matrix == UNSEEN) & self.is_symbolic] = 0.5  # neither true nor false
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        """(rows, features) -> (rows, matrix columns)"""
+        values = self.filled(values)
+        if not self.is_categorical.any():
+            return values
+        matrix = values.take(self.source, axis=1)
+        np.equal(matrix, self.category, out=matrix, where=~np.isnan(self.category))
+        matrix[(matrix == UNSEEN) & self.is_categorical] = 0.5  # neither true nor false
         return matrix
 
 
-def fit_encoding(columns: Columns, cells: np.ndarray) -> Encoding:
-    """Learn the encoding from the training rows' cells (rows, columns).
+def fit_encoding(features: Features, values: np.ndarray) -> Encoding:
+    """Learn the encoding from the training rows' values (rows, features).
 
-    >>> from knnlab.classifiers.columns import read_columns
-    >>> columns, cells = read_columns([["red", 1], ["blue", None], ["red", 2]])
-    >>> fit_encoding(columns, cells).apply(cells).tolist()
+    >>> from knnlab.classifiers.features import read_features
+    >>> features, values = read_features([["red", 1], ["blue", None], ["red", 2]])
+    >>> fit_encoding(features, values).apply(values).tolist()
     [[0.0, 1.0, 1.0], [1.0, 0.0, 1.5], [0.0, 1.0, 2.0]]
     """
-    widths = np.ones(len(columns.names), dtype=int)
-    spread = {}
-    for index in np.flatnonzero(columns.is_symbolic & ~columns.is_truth):
-        seen = np.flatnonzero(_symbol_counts(cells[:, index]))
-        spread[index] = seen if len(seen) else np.zeros(1, dtype=np.intp)
-        widths[index] = len(spread[index])
-    if spread and len(cells) * widths.sum() > MOST_CELLS:
+    widths, seen = np.ones(len(features.names), dtype=int), {}
+    for index in np.flatnonzero(features.is_categorical & ~features.is_boolean):
+        present = np.flatnonzero(_category_counts(values[:, index]))
+        seen[index] = present if len(present) else np.zeros(1, dtype=np.intp)
+        widths[index] = len(seen[index])
+    if seen and len(values) * widths.sum() > MAX_VALUES:
         raise InputError(
-            f"column {columns.names[widths.argmax()]!r} has {widths.max():,} symbols, too many "
-            f"for {len(cells):,} rows; drop it, or merge its rare symbols"
+            f"column {features.names[widths.argmax()]!r} has {widths.max():,} categories, too "
+            f"many for {len(values):,} rows; drop it, or merge its rare categories"
         )
     source = np.repeat(np.arange(len(widths)), widths)
-    symbol = np.full(len(source), np.nan)
-    for index, seen in spread.items():
-        symbol[source == index] = seen
-    return Encoding(typical_row(columns, cells), source, symbol, columns.is_symbolic[source])
+    category = np.full(len(source), np.nan)
+    for index, present in seen.items():
+        category[source == index] = present
+    is_categorical = features.is_categorical[source]
+    unscaled = is_categorical | features.is_count[source]
+    return Encoding(typical_row(features, values), source, category, is_categorical, unscaled)
 
 
-def typical_row(columns: Columns, cells: np.ndarray) -> np.ndarray:
-    """Each column's mean, or its commonest symbol (the first, in a tie); 0 if it is empty."""
-    typical = mean_of_present(cells)
+def typical_row(features: Features, values: np.ndarray) -> np.ndarray:
+    """Each feature's mean, or its commonest category (the first, in a tie); 0 if it is empty."""
+    typical = mean_of_present(values)
     typical[np.isnan(typical)] = 0
-    typical[columns.is_truth] = typical[columns.is_truth] > 0.5
-    for index in np.flatnonzero(columns.is_symbolic & ~columns.is_truth):
-        typical[index] = _symbol_counts(cells[:, index]).argmax()
+    typical[features.is_boolean] = typical[features.is_boolean] > 0.5
+    for index in np.flatnonzero(features.is_categorical & ~features.is_boolean):
+        typical[index] = _category_counts(values[:, index]).argmax()
     return typical
 
 
-def mean_of_present(cells: np.ndarray) -> np.ndarray:
-    """As `np.nanmean(cells, axis=0)`, but quick where nothing is missing, and with no warning."""
-    mean = cells.mean(axis=0)
-    if (has_gaps := np.isnan(mean)).any():
-        gappy = cells[:, has_gaps]
+def mean_of_present(values: np.ndarray) -> np.ndarray:
+    """As `np.nanmean(values, axis=0)`, but quick where nothing is missing, and with no warning."""
+    mean = np.einsum("ij->j", values) / len(values)
+    if (has_missing := np.isnan(mean)).any():
+        # Sorted, so that the rows' order cannot change a filled value's last digit, and so a tie.
+        incomplete = np.sort(values[:, has_missing], axis=0)
         with np.errstate(invalid="ignore"):
-            mean[has_gaps] = np.nansum(gappy, axis=0) / (~np.isnan(gappy)).sum(axis=0)
+            mean[has_missing] = np.nansum(incomplete, axis=0) / (~np.isnan(incomplete)).sum(axis=0)
     return mean
 
 
-def _symbol_counts(column: np.ndarray) -> np.ndarray:
+def _category_counts(column: np.ndarray) -> np.ndarray:
     return np.bincount(column[column >= 0].astype(np.intp), minlength=1)

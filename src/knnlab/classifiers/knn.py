@@ -3,68 +3,121 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from knnlab.classifiers.base import TableClassifier
-from knnlab.classifiers.columns import Categorical
+from knnlab.classifiers.base import TableClassifier, all_or_nothing
+from knnlab.classifiers.choice import Voting, choose_left_out, rows_to_leave_out
+from knnlab.classifiers.criteria import Scorer
+from knnlab.classifiers.features import Selection
+from knnlab.classifiers.inputs import ClassWeight, check_option, check_whole_number, class_weights
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.errors import InputError
-from knnlab.evaluation.choice import choose_k
-from knnlab.evaluation.sweep import sweep_k
-from knnlab.neighbors.rule import check_k, check_metric
+from knnlab.neighbors.neighborhoods import Neighborhoods, check_ties
+from knnlab.neighbors.rule import METRICS, check_k
 from knnlab.neighbors.search import Searcher
-from knnlab.neighbors.votes import check_ties, vote, vote_counts
 
-_USUAL_K = 5  # what column weights are cross-validated for, while k is still to be chosen
+_USUAL_K = 5  # what feature weights are cross-validated for, while k is still to be chosen
 
 
 class NeighborClassifier(TableClassifier):
     """A classifier that keeps its training rows, as `points_` in `space_` with `labels_`."""
 
-    metric: str = "euclidean"
     scale: str | None = "standard"
     column_weights: Weighting = None
+    class_weight: ClassWeight = None
+    distance_ties: str = "share"
+    ties: str = "first_label"
+    weights: str = "uniform"
+    max_left_out: int | None = None
 
-    def _fit_points(self, X: Any, y: Any, k: int = _USUAL_K) -> None:
-        check_metric(self.metric)
-        cells, self.labels_ = self._read_training(X, y)
-        if len(cells) == 1:
+    def _fit_points(self, X: Any, y: Any, groups: Any, metric: str, k: int = _USUAL_K) -> Scorer:
+        """Keep the training rows, and return the scorer for choices made within them."""
+        check_ties(self.ties, self.distance_ties)
+        check_option("weights", self.weights, ["uniform", "distance"])
+        check_whole_number("max_left_out", self.max_left_out, [None])
+        values, self.labels_ = self._read_training(X, y)
+        if len(values) == 1:
             raise InputError("there is only one sample to learn from; give at least two rows")
+        by_class = class_weights(self.class_weight, self.classes_, self.labels_)
+        self.voting_ = Voting(self.distance_ties, self.ties, self.weights == "distance", by_class)
+        scorer = self._scorer(self.labels_, groups, by_class)
         self.space_, self.points_ = fit_space(
-            self.columns_,
-            cells,
+            self.features_,
+            values,
             self.labels_,
             self.scale,
             self.column_weights,
             k=k,
-            metric=self.metric,
+            metric=metric,
+            voting=self.voting_,
+            scorer=scorer,
         )
         self.column_weights_ = self.space_.column_weights
-        self.searcher_ = Searcher(self.points_, self.metric, self.space_.weights)
+        return scorer
+
+    def _searcher(self, metric: str) -> Searcher:
+        weights, classes = self.space_.weights, len(self.classes_)
+        return Searcher(self.points_, metric, weights, self.labels_, classes, self.distance_ties)
 
 
 class KNNClassifier(NeighborClassifier):
-    """The vote of the k nearest training rows, ordered by distance and then by row number.
+    """The vote of the k nearest training rows.
 
-    Numbers are scaled, two symbols are 0 or 1 apart, and a missing cell takes the training
-    rows' mean or mode.
+    Numbers are scaled, two categories are 0 or 1 apart, and a missing value takes the training
+    rows' mean or mode. Rows that tie at the k-th distance share the remaining votes.
 
     Parameters
     ----------
-    n_neighbors : k, or "auto" for the k up to 25 with the best leave-one-out accuracy.
-    metric : "euclidean", "manhattan" or "cosine".
-    scale : "standard", "minmax", "pooled" or None.
-    ties : a tied vote goes to the "first_label", or to the class with the "nearest" neighbour.
-    column_weights : None, a weight for each column, "spread" (from within-class spread), or
-        chosen by cross-validation: "cv" grades the columns, and "select" keeps the best.
-    categorical : names or positions of numeric columns that hold codes, or "all".
+    n_neighbors : int or "auto", default=5
+        k. "auto" takes the k with the best leave-one-out `criterion`. It tries 1 to 25, and twice
+        as many, up to 400, whenever the best is in the top fifth.
+    metric : {"euclidean", "manhattan", "cosine", "auto"}, default="euclidean"
+        "auto" chooses the metric along with k, and needs `n_neighbors="auto"`.
+    scale : {"standard", "minmax", "pooled"} or None, default="standard"
+        How numeric features are scaled, other than `counts`.
+    ties : {"first_label", "nearest"}, default="first_label"
+        A tied vote goes to the first label in sorted order, or to the tied class with the
+        closest neighbour.
+    weights : {"uniform", "distance"}, default="uniform"
+        "distance" weights each vote by 1 / distance. Rows at distance 0 then take the whole vote.
+    distance_ties : {"share", "row_order"}, default="share"
+        Rows tied at the k-th distance share the remaining votes, or the first rows take them.
+    class_weight : dict, "balanced" or None, default=None
+        What each class's votes are multiplied by. "balanced" decides as if the classes were of one
+        size. Rows count by the same weights when accuracy or log loss makes a choice.
+    criterion : {"accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"}, default="accuracy"
+        What chooses k, the metric and cross-validated `column_weights`.
+    pos_label : label, default=None
+        The class whose F1 is the criterion. By default the rarer of two, or the mean over more.
+    max_left_out : int or None, default=5000
+        "auto" leaves out only about this many rows, spread evenly through each class.
+    column_weights : array-like of shape (n_features,), str or None, default=None
+        What each feature's term in the distance is multiplied by. "spread" uses within-class
+        spread. By cross-validation, "cv" grades the features and "select" keeps the best.
+    categorical : list of str or int, "all" or None, default=None
+        Numeric features that hold codes. Text and booleans are always categorical.
+    counts : list of str or int, "all", "auto" or None, default="auto"
+        Features that hold word counts or TF-IDF, which are never scaled. "auto" takes all the
+        numeric features if they look so: sparse or nearly all 0, and none negative.
 
     Attributes
     ----------
-    n_neighbors_ : the k in use.
-    choice_ : with "auto", the best `k`, its `accuracy`, the `k_range` that the data cannot tell
-        from it, and how many predictions were `tie_decided`. Otherwise None.
-    column_weights_ : shape (columns,).
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_neighbors_ : int
+        The k in use.
+    metric_ : str
+        The metric in use.
+    choice_ : LeftOutChoice or None
+        With "auto": the best `k`, its `score` and `accuracy`, the `k_range` that the data cannot
+        tell from it, how many predictions were `tie_decided`, and the `table` of all scores.
+    column_weights_ : ndarray of shape (n_features,)
+        The feature weights in use.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if they were all strings.
 
     Examples
     --------
@@ -82,63 +135,148 @@ class KNNClassifier(NeighborClassifier):
         scale: str | None = "standard",
         ties: str = "first_label",
         *,
+        weights: str = "uniform",
+        distance_ties: str = "share",
+        class_weight: ClassWeight = None,
+        criterion: str = "accuracy",
+        pos_label: Any = None,
+        max_left_out: int | None = 5000,
         column_weights: Weighting = None,
-        categorical: Categorical = None,
+        categorical: Selection = None,
+        counts: Selection = "auto",
     ) -> None:
         self.n_neighbors = n_neighbors
         self.metric = metric
         self.scale = scale
         self.ties = ties
+        self.weights = weights
+        self.distance_ties = distance_ties
+        self.class_weight = class_weight
+        self.criterion = criterion
+        self.pos_label = pos_label
+        self.max_left_out = max_left_out
         self.column_weights = column_weights
         self.categorical = categorical
+        self.counts = counts
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Keep a table (rows, columns) and its labels (rows,)."""
-        check_ties(self.ties)
-        if self.n_neighbors == "auto":
-            self._fit_points(X, y)
-            sweep = sweep_k(
-                self.points_,
-                self.labels_,
-                cv="loo",
-                metric=self.metric,
-                scale=None,
-                ties=self.ties,
-                weights=self.space_.weights,
-            )
-            choice = choose_k(sweep)
-            k = choice.k
-        elif isinstance(self.n_neighbors, int | np.integer):
-            choice, k = None, int(self.n_neighbors)
-            self._fit_points(X, y, k)
-            check_k(k, len(self.points_))
-        else:
-            raise InputError(f"n_neighbors is {self.n_neighbors!r}; give a whole number or 'auto'")
-        self.choice_, self.n_neighbors_ = choice, k
+    @all_or_nothing
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Keep the training rows, and make any choices within them.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group, such as a patient, are left out together when a choice is made.
+
+        Returns
+        -------
+        self : KNNClassifier
+            The fitted estimator.
+        """
+        check_whole_number("n_neighbors", self.n_neighbors, ["auto"])
+        check_option("metric", self.metric, [*METRICS, "auto"])
+        if self.n_neighbors != "auto":
+            if self.metric == "auto":
+                raise InputError('metric="auto" is chosen along with k; set n_neighbors="auto" too')
+            self.choice_, self.n_neighbors_, self.metric_ = None, int(self.n_neighbors), self.metric
+            self._fit_points(X, y, groups, self.metric, self.n_neighbors_)
+            check_k(self.n_neighbors_, len(self.points_))
+            self.searcher_ = self._searcher(self.metric)
+            return self
+
+        metrics = METRICS if self.metric == "auto" else (self.metric,)
+        scorer = self._fit_points(X, y, groups, metrics[0])
+        if self.points_.shape[1] == 1:  # Manhattan is then Euclidean, and cosine only a sign
+            metrics = metrics[:1]
+        searchers = {metric: self._searcher(metric) for metric in metrics}
+        rows = rows_to_leave_out(self.points_, self.labels_, self.max_left_out)
+        choice = choose_left_out(searchers, rows, scorer, self.voting_)
+        self.choice_, self.n_neighbors_, self.metric_ = choice, choice.k, choice.metric
+        self.searcher_ = searchers[choice.metric]
         return self
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
     ) -> Any:
-        """Distances to the nearest training rows, and their row numbers: both (rows, k).
+        """Find the nearest training rows, listed by distance and then by row number.
 
-        With no X, each training row's neighbours among the others.
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features), default=None
+            The queries. With None, each training row's neighbours among the others.
+        n_neighbors : int, default=None
+            How many to list. By default `n_neighbors_`.
+        return_distance : bool, default=True
+            Whether to return the distances too.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries, n_neighbors)
+            Only with `return_distance`.
+        indices : ndarray of shape (n_queries, n_neighbors)
+            Positions among the training rows.
+        """
+        found = self.neighborhoods(X, n_neighbors)
+        indices = found.indices.astype(np.intp, copy=False)
+        return (found.distances, indices) if return_distance else indices
+
+    def neighborhoods(self, X: Any = None, n_neighbors: int | None = None) -> Neighborhoods:
+        """Find the nearest training rows, with the ties among and beyond them.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features), default=None
+            The queries. With None, each training row's neighbours among the others.
+        n_neighbors : int, default=None
+            How many to list. By default `n_neighbors_`.
+
+        Returns
+        -------
+        Neighborhoods
+            The rows' `indices` and `distances`, each one's vote from `shares()`, and how many
+            `unlisted` rows of each class tie with the last.
         """
         check_is_fitted(self)
-        queries = None if X is None else self.space_.points(self._read(X))
-        k = self.n_neighbors_ if n_neighbors is None else n_neighbors
-        found = self.searcher_.nearest(queries, k)
-        return (found.distances, found.indices) if return_distance else found.indices
+        check_whole_number("n_neighbors", n_neighbors, [None])
+        k = n_neighbors or self.n_neighbors_
+        if X is None:
+            return self.searcher_.left_out(k)
+        queries = self.space_.points(self._read(X))
+        return self.space_.with_unseen(self.searcher_.nearest(queries, k), queries, self.metric_)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's share of the vote, shape (rows, classes)."""
-        return vote_counts(self._neighbor_labels(X), len(self.classes_)) / self.n_neighbors_
+        """Each class's share of the vote.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_classes)
+            The first highest in a row is the prediction. To keep it so, a class that wins by
+            `ties="nearest"` leads in the last binary digit.
+        """
+        found = self.neighborhoods(X)
+        return self.voting_.proba(found)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The winning label for each row."""
-        labels = self._neighbor_labels(X)
-        return self.classes_[vote(labels, len(self.classes_), self.ties).winners[:, -1]]
+        """The winner of each query's vote.
 
-    def _neighbor_labels(self, X: Any) -> np.ndarray:
-        indices = self.kneighbors(X, return_distance=False)
-        return self.labels_[indices]
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            Labels.
+        """
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]

@@ -4,22 +4,25 @@ The idea is Ghosh, Chaudhuri and Murthy's (IEEE TPAMI 27(10), 2005). The formula
 reconstruction, and may differ from theirs.
 """
 
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from knnlab.classifiers.blend import check_choices, fit_blend, largest_k
-from knnlab.classifiers.columns import Categorical
+from knnlab.classifiers.base import all_or_nothing
+from knnlab.classifiers.blend import EVIDENCE, K_WEIGHTS, fit_blend, largest_k
+from knnlab.classifiers.choice import rows_to_leave_out
+from knnlab.classifiers.features import Selection
+from knnlab.classifiers.inputs import ClassWeight, check_option
 from knnlab.classifiers.knn import NeighborClassifier
-from knnlab.classifiers.queries import query_cells
 from knnlab.classifiers.space import Weighting
-from knnlab.neighbors.leave_one_out import without_self
+from knnlab.neighbors.rule import METRICS
+from knnlab.neighbors.search import most_left_out
 from knnlab.neighbors.threads import blocks
 
-_NEIGHBORS_AT_ONCE = 2**22
+_NEIGHBORS_AT_ONCE = 2**21
 
 
 class MultiscaleKNNClassifier(NeighborClassifier):
@@ -27,19 +30,51 @@ class MultiscaleKNNClassifier(NeighborClassifier):
 
     Parameters
     ----------
-    evidence : "posterior", each class's share of the k votes, or "strength", the probability
-        that it is the likeliest class given those votes.
-    max_k : the largest k for N training rows: "sqrt" for √N, "all" for N - 1, or a number.
-    scale : "standard", "minmax", "pooled" or None.
-    k_weights : "error" weighs each k by its own error. "stacked" fits the weights together, with
-        an offset for each class.
-    metric, column_weights, categorical : as for `KNNClassifier`.
+    evidence : {"posterior", "strength"}, default="posterior"
+        Each class's share of the k votes, or the probability that it is the likeliest class given
+        those votes.
+    max_k : int, "sqrt" or "all", default="sqrt"
+        The largest k. For N training rows, "sqrt" is √N and "all" is N - 1.
+    scale : {"standard", "minmax", "pooled"} or None, default="standard"
+        How numeric features are scaled, other than `counts`.
+    k_weights : {"error", "stacked"}, default="error"
+        "error" weighs each k by its own `criterion`. "stacked" fits the weights together for
+        log loss, with an offset for each class.
+    metric : {"euclidean", "manhattan", "cosine"}, default="euclidean"
+        The distance.
+    distance_ties : {"share", "row_order"}, default="share"
+        Rows tied at the k-th distance share the remaining votes, or the first rows take them.
+    class_weight : dict, "balanced" or None, default=None
+        What each class's votes, and its rows' errors, are multiplied by.
+    criterion : {"accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"}, default="accuracy"
+        What weighs each k, and chooses cross-validated `column_weights`.
+    pos_label : label, default=None
+        The class whose F1 is the criterion. By default the rarer of two, or the mean over more.
+    max_left_out : int or None, default=None
+        Leave out only about this many rows, spread evenly through each class.
+    column_weights : array-like of shape (n_features,), str or None, default=None
+        As in `KNNClassifier`.
+    categorical : list of str or int, "all" or None, default=None
+        As in `KNNClassifier`.
+    counts : list of str or int, "all", "auto" or None, default="auto"
+        As in `KNNClassifier`.
 
     Attributes
     ----------
-    weights_, loo_error_ : the weight and the leave-one-out error of k = 1, 2, ...; shape (max k,).
-        The weights sum to 1, unless they are stacked.
-    best_k_ : the single k that leave-one-out would choose.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    weights_ : ndarray of shape (largest k,)
+        The weight of k = 1, 2, ... They sum to 1, unless they are stacked.
+    loo_error_ : ndarray of shape (largest k,)
+        The leave-one-out error of each k, with the classes weighted as the criterion has them.
+    best_k_ : int
+        The smallest k with the least error.
+    column_weights_ : ndarray of shape (n_features,)
+        The feature weights in use.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if they were all strings.
 
     Examples
     --------
@@ -47,7 +82,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     >>> model = MultiscaleKNNClassifier().fit(X, y)
     >>> model.predict([[1.5], [9.5]]).tolist()
     ['a', 'b']
-    >>> model.strips([9.5]).pivot(index="class", columns="k", values="strength").to_numpy()
+    >>> model.strips([9.6]).pivot(index="class", columns="k", values="strength").to_numpy()
     array([[0.25  , 0.125 , 0.3125],
            [0.75  , 0.875 , 0.6875]])
     """
@@ -60,63 +95,116 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         *,
         k_weights: str = "error",
         metric: str = "euclidean",
+        distance_ties: str = "share",
+        class_weight: ClassWeight = None,
+        criterion: str = "accuracy",
+        pos_label: Any = None,
+        max_left_out: int | None = None,
         column_weights: Weighting = None,
-        categorical: Categorical = None,
+        categorical: Selection = None,
+        counts: Selection = "auto",
     ) -> None:
         self.evidence = evidence
         self.max_k = max_k
         self.scale = scale
         self.k_weights = k_weights
         self.metric = metric
+        self.distance_ties = distance_ties
+        self.class_weight = class_weight
+        self.criterion = criterion
+        self.pos_label = pos_label
+        self.max_left_out = max_left_out
         self.column_weights = column_weights
         self.categorical = categorical
+        self.counts = counts
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Keep a table (rows, columns) and its labels (rows,), and weigh each k."""
-        check_choices(self.evidence, self.k_weights)
-        self._fit_points(X, y)
-        neighbors = self._left_out_neighbors(largest_k(self.max_k, len(self.points_)))
+    @all_or_nothing
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Keep the training rows, and weigh each k.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group, such as a patient, are left out together.
+
+        Returns
+        -------
+        self : MultiscaleKNNClassifier
+            The fitted estimator.
+        """
+        check_option("evidence", self.evidence, EVIDENCE)
+        check_option("k_weights", self.k_weights, K_WEIGHTS)
+        check_option("metric", self.metric, METRICS)
+        scorer = self._fit_points(X, y, groups, self.metric)
+        self.searcher_, count = self._searcher(self.metric), len(self.points_)
+        k = largest_k(self.max_k, count, most_left_out(count, scorer.groups))
+        rows = rows_to_leave_out(self.points_, self.labels_, self.max_left_out)
+        left_out = (
+            self.searcher_.left_out(k, rows[part], scorer.groups)
+            for part in blocks(len(rows), _NEIGHBORS_AT_ONCE / k)
+        )
         self.blend_ = fit_blend(
-            neighbors, self.labels_, len(self.classes_), self.evidence, self.k_weights
+            left_out, scorer.subset(rows), self.evidence, self.k_weights, self.voting_.class_weights
         )
         self.weights_, self.loo_error_ = self.blend_.weights, self.blend_.error
         self.best_k_ = self.blend_.best_k
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The weighted evidence for each class, shape (rows, classes). Each row sums to 1."""
-        cells = self._read(X)
-        k = self.blend_.reach
+        """The weighted evidence for each class.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_classes)
+            Each row sums to 1.
+        """
+        values, k = self._read(X), self.blend_.reach
         return np.concatenate(
             [
-                self.blend_.proba(self._neighbor_labels(cells[rows], k))
-                for rows in blocks(len(cells), _NEIGHBORS_AT_ONCE / k)
+                self.blend_.proba(self.searcher_.nearest(self.space_.points(values[rows]), k))
+                for rows in blocks(len(values), _NEIGHBORS_AT_ONCE / k)
             ]
         )
 
     def predict(self, X: Any) -> np.ndarray:
-        """The label with the most evidence for each row; the first, in a tie."""
+        """The class with the most evidence; the first, in a tie.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            Labels.
+        """
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
     def strips(self, query: Any) -> pd.DataFrame:
-        """What every k says about one query: a list, a one-row table or a mapping of its cells.
+        """What every k says about one query. `knnlab.plots.strips.strips_drawing` draws it.
 
-        There is a row for each `k` and `class`, with its `posterior` and `strength`, and that k's
-        leave-one-out `accuracy` and `weight`. `knnlab.plots.strips.strips_drawing` draws it.
+        Parameters
+        ----------
+        query : list, Series, mapping or one-row table
+            One row. A mapping's absent features are missing.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `k` and `class`, with its `posterior` and `strength`, and that k's
+            leave-one-out `accuracy` and `weight`.
         """
         check_is_fitted(self)
-        cells = query_cells(self.columns_, query)[None]
-        (neighbors,) = self._neighbor_labels(cells, len(self.weights_))
-        return self.blend_.strips(neighbors, self.classes_)
-
-    def _neighbor_labels(self, cells: np.ndarray, k: int) -> np.ndarray:
-        found = self.searcher_.nearest(self.space_.points(cells), k)
-        return self.labels_[found.indices]
-
-    def _left_out_neighbors(self, k: int) -> Iterator[np.ndarray]:
-        """The labels of each training row's k nearest others, a block of rows at a time."""
-        points = self.points_
-        for rows in blocks(len(points), _NEIGHBORS_AT_ONCE / k):
-            found = self.searcher_.nearest(points[rows], k + 1).indices
-            yield self.labels_[without_self(found, np.arange(len(points))[rows])]
+        point = self.space_.points(self.features_.read_query(query)[None])
+        return self.blend_.strips(self.searcher_.nearest(point, len(self.weights_)), self.classes_)

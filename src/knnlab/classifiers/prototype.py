@@ -4,9 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from knnlab.classifiers.base import TableClassifier
-from knnlab.classifiers.columns import Categorical
+from knnlab.classifiers.base import TableClassifier, all_or_nothing
+from knnlab.classifiers.features import Selection
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.classifiers.weights import class_prototypes
 from knnlab.neighbors.neighborhoods import Neighborhoods
@@ -15,21 +16,38 @@ from knnlab.neighbors.neighborhoods import Neighborhoods
 class PrototypeClassifier(TableClassifier):
     """Each class is one typical row, of means and modes, and the nearest of them wins.
 
-    The distance is sqrt(sum of w d²), where d is the gap between two numbers, or 0 or 1 for two
-    symbols. A query's missing cell takes the training rows' mean or mode.
+    The distance is sqrt(sum of w d²), where d is the difference between two numbers, or 0 or 1 for
+    two categories. A query's missing value takes the training rows' mean or mode. The classes'
+    sizes play no part in a decision, so it already has equal priors.
 
     Parameters
     ----------
-    normalize : map each numeric column's training range to 0..1.
-    weighted : True (or "spread") weights a column by 1 minus its spread within the classes.
-        By cross-validation, "cv" grades the columns and "select" keeps the best. False weights
-        them equally. Or give a weight for each column.
-    categorical : names or positions of numeric columns that hold codes, or "all".
+    normalize : bool, default=True
+        Map each numeric feature's training range to 0..1, other than `counts`.
+    weighted : bool, {"spread", "cv", "select"} or array-like of shape (n_features,), default=True
+        The weights w. True or "spread" is 1 minus a feature's spread within the classes. By
+        cross-validation, "cv" grades the features and "select" keeps the best. False is all 1.
+    criterion : {"accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"}, default="accuracy"
+        What chooses cross-validated weights. The nearest prototype counts as certain.
+    pos_label : label, default=None
+        The class whose F1 is the criterion. By default the rarer of two, or the mean over more.
+    categorical : list of str or int, "all" or None, default=None
+        As in `KNNClassifier`.
+    counts : list of str or int, "all", "auto" or None, default="auto"
+        As in `KNNClassifier`.
 
     Attributes
     ----------
-    prototypes_ : a DataFrame with a row for each class, in the table's own units.
-    column_weights_ : shape (columns,).
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    prototypes_ : DataFrame of shape (n_classes, n_features)
+        The prototypes, in the table's own units.
+    column_weights_ : ndarray of shape (n_features,)
+        The feature weights in use.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if they were all strings.
 
     Examples
     --------
@@ -46,44 +64,103 @@ class PrototypeClassifier(TableClassifier):
         normalize: bool = True,
         weighted: bool | Weighting = True,
         *,
-        categorical: Categorical = None,
+        criterion: str = "accuracy",
+        pos_label: Any = None,
+        categorical: Selection = None,
+        counts: Selection = "auto",
     ) -> None:
         self.normalize = normalize
         self.weighted = weighted
+        self.criterion = criterion
+        self.pos_label = pos_label
         self.categorical = categorical
+        self.counts = counts
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from a table (rows, columns) and its labels (rows,)."""
-        cells, labels = self._read_training(X, y)
+    @all_or_nothing
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Find the prototypes and the feature weights.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group stay in one fold when weights are cross-validated.
+
+        Returns
+        -------
+        self : PrototypeClassifier
+            The fitted estimator.
+        """
+        values, labels = self._read_training(X, y)
         weighting = self.weighted
         if isinstance(weighting, bool | np.bool_):
             weighting = "spread" if weighting else None
-        scale = "minmax" if self.normalize else None
-        self.space_, _ = fit_space(self.columns_, cells, labels, scale, weighting, k=None)
+        scale, scorer = "minmax" if self.normalize else None, self._scorer(labels, groups)
+        self.space_, _ = fit_space(
+            self.features_, values, labels, scale, weighting, k=None, scorer=scorer
+        )
         self.column_weights_ = self.space_.column_weights
-        self.prototype_cells_ = class_prototypes(self.columns_, cells, labels)
+        self.prototype_values_ = class_prototypes(self.features_, values, labels)
         return self
 
     @property
     def prototypes_(self) -> pd.DataFrame:
-        rows = [self.columns_.values(cells) for cells in self.prototype_cells_]
-        return pd.DataFrame(rows, index=self.classes_, columns=self.columns_.names)
+        """The prototypes, in the table's own units."""
+        rows = [self.features_.values(row) for row in self.prototype_values_]
+        return pd.DataFrame(rows, index=self.classes_, columns=self.features_.names)
 
     def distances(self, X: Any) -> np.ndarray:
-        """The distance from each row to each class's prototype, shape (rows, classes)."""
+        """The distance from each query to each class's prototype.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_classes)
+            In the order of `classes_`.
+        """
         found = self._nearest(self._read(X), len(self.classes_))
         return np.take_along_axis(found.distances, found.indices.argsort(axis=1), axis=1)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Minus the distances; for two classes, how much nearer the second is, shape (rows,)."""
+        """Minus the distances to the prototypes.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_classes) or (n_queries,)
+            For two classes, how much nearer the second is.
+        """
         distances = self.distances(X)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
     def predict(self, X: Any) -> np.ndarray:
-        """The label of each row's nearest prototype; the first, in a tie."""
+        """The class of each query's nearest prototype; the first, in a tie.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            Labels.
+        """
         found = self._nearest(self._read(X), 1)
         return self.classes_[found.indices[:, 0]]
 
-    def _nearest(self, cells: np.ndarray, k: int) -> Neighborhoods:
-        space = self.space_
-        return space.nearest(space.points(self.prototype_cells_), space.points(cells), k)
+    def _nearest(self, values: np.ndarray, k: int) -> Neighborhoods:
+        space, queries = self.space_, self.space_.points(values)
+        found = space.nearest(space.points(self.prototype_values_), queries, k)
+        return space.with_unseen(found, queries, "euclidean")

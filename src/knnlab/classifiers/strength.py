@@ -20,15 +20,24 @@ from knnlab.neighbors.threads import blocks
 _LARGEST_COUNT = 10**8  # beyond it, rounding in the log-density would show in the sixth decimal
 _REACH = 3.5  # seven spreads either side, in √x
 _COUNTS_PER_TABLE = 2**18  # bounds the tables when all counts differ, as fractions do
-_CELLS_AT_ONCE = 2**15  # votes × nodes; small enough to stay in the processor's cache
+_VALUES_AT_ONCE = 2**15  # votes × nodes; small enough to stay in the processor's cache
 
 
 def bayesian_strength(counts: ArrayLike) -> NDArray[np.float64]:
     """The probability that each class is the likeliest, given its votes and a uniform prior.
 
-    `counts` has shape (..., classes) and so has the result, which sums to 1 along the last axis
-    and is right to 1e-6. Counts need not be whole numbers.
+    Parameters
+    ----------
+    counts : array-like of shape (..., n_classes)
+        Each class's votes, from 0 to 1e8. They need not be whole numbers.
 
+    Returns
+    -------
+    ndarray of shape (..., n_classes)
+        The strengths, right to 1e-6. They sum to 1 along the last axis.
+
+    Examples
+    --------
     >>> bayesian_strength([3, 1])
     array([0.8125, 0.1875])
     >>> bayesian_strength([[2, 1, 0], [20, 10, 0]]).round(4)
@@ -99,7 +108,7 @@ def _integrate(patterns: NDArray[np.float64], roots: NDArray[np.float64]) -> NDA
     cdf = gammainc(t + 1, x)
     pdf_over_cdf = roots * np.exp(xlogy(t, x) - x - gammaln(t + 1)) / cdf
     areas = np.empty(patterns.shape)
-    for block in blocks(len(patterns), _CELLS_AT_ONCE / len(roots)):
+    for block in blocks(len(patterns), _VALUES_AT_ONCE / len(roots)):
         all_below = np.ones((len(patterns[block]), len(roots)))
         for of_class in table_rows[:, block]:
             all_below *= cdf[of_class]

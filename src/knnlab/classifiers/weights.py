@@ -1,118 +1,117 @@
-"""Class prototypes, and column weights from within-class spread or from cross-validation."""
+"""Class prototypes, and feature weights from within-class spread or from cross-validation."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 
-from knnlab.classifiers.columns import Columns
+from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.encoding import mean_of_present, typical_row
+from knnlab.classifiers.features import Features
 
-# (training rows, test rows) -> a function from column weights to the number of right answers
-Trial = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], int]]
+FitFold = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], np.ndarray]]
+"""(training rows, test rows) -> a function from feature weights to the test probabilities."""
 
 _FOLDS = 5
 _MOST_ROWS = 2000  # cross-validation uses no more, which bounds its cost
 _POWERS = (0, 0.5, 1, 2, 4)
 
 
-def class_prototypes(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each class's means and modes, shape (classes present, columns), in the order of `labels`.
+def class_prototypes(features: Features, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each class's means and modes, shape (classes present, features), in the order of `labels`.
 
-    A class with no cell in a column takes the mean or mode of all rows.
+    A class with no value for a feature takes the mean or mode of all rows.
 
-    >>> class_prototypes(Columns.numeric(1), np.array([[1.0], [3.0], [9.0]]), np.array([0, 0, 1]))
+    >>> class_prototypes(Features.numeric(1), np.array([[1.0], [3.0], [9.0]]), np.array([0, 0, 1]))
     array([[2.],
            [9.]])
     """
-    prototypes = np.array([typical_row(columns, rows) for rows in _by_class(cells, labels)])
-    if np.isnan(cells).any():
-        is_empty = [np.isnan(rows).all(axis=0) for rows in _by_class(cells, labels)]
-        return np.where(is_empty, typical_row(columns, cells), prototypes)
+    prototypes = np.array([typical_row(features, rows) for rows in _by_class(values, labels)])
+    if np.isnan(values).any():
+        is_empty = [np.isnan(rows).all(axis=0) for rows in _by_class(values, labels)]
+        return np.where(is_empty, typical_row(features, values), prototypes)
     return prototypes
 
 
-def class_spreads(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean gap between each class's rows and its prototype, shape (classes, columns).
+def class_spreads(features: Features, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The mean difference between each class's rows and its prototype: (classes, features).
 
-    A number's gap is a share of the column's range, and a symbol's is 0 or 1. NaN marks a class
-    with no cell in the column.
+    For a number it is a share of the feature's range, and for a category 0 or 1. NaN marks a
+    class with no value for the feature.
     """
-    span = np.fmax.reduce(cells, axis=0) - np.fmin.reduce(cells, axis=0)
-    unit = np.where(columns.is_symbolic | (span == 0), 1, span)
+    span = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
+    unit = np.where(features.is_categorical | (span == 0), 1, span)
     spreads = []
-    for rows in _by_class(cells, labels):
-        gaps = np.abs(rows - typical_row(columns, rows))
-        gaps[:, columns.is_symbolic] = np.sign(gaps[:, columns.is_symbolic])
-        spreads.append(mean_of_present(gaps) / unit)
+    for rows in _by_class(values, labels):
+        apart = np.abs(rows - typical_row(features, rows))
+        apart[:, features.is_categorical] = np.sign(apart[:, features.is_categorical])
+        spreads.append(mean_of_present(apart) / unit)
     return np.array(spreads)
 
 
-def spread_weights(columns: Columns, cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """1 minus each column's mean spread over the classes, shape (columns,).
+def spread_weights(features: Features, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """1 minus each feature's mean spread over the classes, shape (features,).
 
-    >>> cells = np.array([[0.0, 0.0], [0.0, 4.0], [4.0, 0.0], [4.0, 4.0]])
-    >>> spread_weights(Columns.numeric(2), cells, np.array([0, 0, 1, 1])).tolist()
+    >>> values = np.array([[0.0, 0.0], [0.0, 4.0], [4.0, 0.0], [4.0, 4.0]])
+    >>> spread_weights(Features.numeric(2), values, np.array([0, 0, 1, 1])).tolist()
     [1.0, 0.5]
     """
-    return 1 - np.nan_to_num(mean_of_present(class_spreads(columns, cells, labels)))
+    return 1 - np.nan_to_num(mean_of_present(class_spreads(features, values, labels)))
 
 
 def relevance(points: np.ndarray, source: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The share of each table column's variance that the class explains, beyond chance.
+    """The share of each feature's variance that the class explains, beyond chance.
 
-    `source` gives the table column behind each column of `points`.
+    `source` gives the feature behind each column of `points`.
     """
     centred = points - points[0]  # a constant column becomes exactly 0
     centred -= centred.mean(axis=0)
-    classes, sizes = np.unique(labels, return_counts=True)
-    between = sum(
-        centred[labels == label].sum(axis=0) ** 2 / size
-        for label, size in zip(classes, sizes, strict=True)
-    )
+    parts = [rows.sum(axis=0) ** 2 / len(rows) for rows in _by_class(centred, labels)]
     total = np.bincount(source, np.einsum("rc,rc->c", centred, centred))
-    chance = (len(classes) - 1) / max(len(labels) - 1, 1)
-    return np.bincount(source, between) / np.where(total > 0, total, np.inf) - chance
+    chance = (len(parts) - 1) / max(len(labels) - 1, 1)
+    return np.bincount(source, sum(parts)) / np.where(total > 0, total, np.inf) - chance
 
 
-def graded_weights(relevances: np.ndarray) -> Iterator[np.ndarray]:
+def _graded_weights(relevances: np.ndarray) -> list[np.ndarray]:
     """Weights that follow relevance ever more steeply, starting from equal ones."""
     positive = np.maximum(relevances, 0)
     share = positive / positive.max() if positive.any() else np.ones(len(positive))
-    return (share**power for power in _POWERS)
+    return [share**power for power in _POWERS]
 
 
-def best_columns(relevances: np.ndarray) -> Iterator[np.ndarray]:
-    """0/1 weights that keep the 1, 2, 3, 4, 6, 8, 12, 16, 32, ... most relevant columns, or all."""
+def _best_features(relevances: np.ndarray) -> list[np.ndarray]:
+    """0/1 weights that keep the 1, 2, 3, 4, 6, 8, 12, 16, 32, ... most relevant, or all."""
     rank = np.argsort(np.argsort(-relevances, kind="stable"))
     counts = {3, 6, 12, len(rank)} | {2**power for power in range(len(rank).bit_length())}
-    return ((rank < count).astype(float) for count in sorted(counts) if count <= len(rank))
+    return [(rank < count).astype(float) for count in sorted(counts) if count <= len(rank)]
+
+
+CANDIDATES = {"cv": _graded_weights, "select": _best_features}
 
 
 def cross_validated_weights(
-    points: np.ndarray,
-    source: np.ndarray,
-    labels: np.ndarray,
-    candidates: Callable[[np.ndarray], Iterator[np.ndarray]],
-    trial: Trial,
+    points: np.ndarray, source: np.ndarray, kind: str, fit_fold: FitFold, scorer: Scorer
 ) -> np.ndarray:
-    """The candidate that gets most held-out rows right; the first, among equals.
+    """The candidate of this `kind` that scores best on held-out rows; the first, among equals.
 
     Relevance is measured afresh in each fold. Otherwise noise that happens to fit the held-out
     rows would look useful.
     """
+    labels, candidates = scorer.labels, CANDIDATES[kind]
     rows = np.argsort(labels, kind="stable")  # dealt out in this order, the folds are stratified
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).round().astype(int)]
-    fold = np.arange(len(rows)) % _FOLDS
-    right = []
-    for held_out in range(min(_FOLDS, len(rows))):
+    fold = pd.factorize(rows if scorer.groups is None else scorer.groups[rows])[0] % _FOLDS
+    if not fold.any():  # nothing can be held out
+        return np.ones(source[-1] + 1)
+    tested, proba = [], []
+    for held_out in range(fold.max() + 1):
         train, test = np.sort(rows[fold != held_out]), rows[fold == held_out]
-        score = trial(train, test)
-        right.append(
-            [score(w) for w in candidates(relevance(points[train], source, labels[train]))]
-        )
-    best = np.sum(right, axis=0).argmax()
-    return list(candidates(relevance(points, source, labels)))[best]
+        tried = candidates(relevance(points[train], source, labels[train]))
+        proba.append(np.stack(list(map(fit_fold(train, test), tried)), axis=1))
+        tested.append(test)
+    scores = scorer.subset(np.concatenate(tested))(np.concatenate(proba)).score
+    return candidates(relevance(points, source, labels))[scores.argmax()]
 
 
-def _by_class(cells: np.ndarray, labels: np.ndarray) -> Iterator[np.ndarray]:
-    return (cells.compress(labels == label, axis=0) for label in np.unique(labels))
+def _by_class(values: np.ndarray, labels: np.ndarray) -> Iterator[np.ndarray]:
+    return (values.compress(labels == label, axis=0) for label in np.unique(labels))

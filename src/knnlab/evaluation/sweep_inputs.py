@@ -30,10 +30,10 @@ def table_search(X: Any, weights: Any) -> tuple[Search, int]:
 
 def _mixed_search(table: Any, weights: Any) -> Search:
     # These load pandas, which a table of plain numbers can do without.
-    from knnlab.classifiers.columns import read_columns
     from knnlab.classifiers.encoding import fit_encoding
+    from knnlab.classifiers.features import read_features
 
-    columns, cells = read_columns(table)
+    columns, cells = read_features(table)
     cells = np.ascontiguousarray(cells)
     weights = np.ones(cells.shape[1]) if weights is None else np.asarray(weights, dtype=float)
     if weights.shape != cells.shape[1:]:
@@ -45,7 +45,7 @@ def _mixed_search(table: Any, weights: Any) -> Search:
             split_neighbors,
             encoding.apply(cells),
             weights=weights[encoding.source] * encoding.weights,
-            exempt=encoding.is_symbolic,
+            exempt=encoding.is_categorical,
         )
 
     def fill_each_split(

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from knnlab.classifiers.columns import Columns
+from knnlab.classifiers.features import Features
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.evaluation.significance import corrected_standard_error
 from knnlab.neighbors.search import Split
@@ -40,7 +40,7 @@ ColumnSource = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 
 def knn(trial: Trial, metric: str = "euclidean", weighting: str | None = None) -> np.ndarray:
     k = min(FIRST_K, len(trial.train))
-    columns = Columns.numeric(trial.train.shape[1])
+    columns = Features.numeric(trial.train.shape[1])
     space, points = fit_space(columns, trial.train, trial.labels, None, weighting, k=k)
     found = space.nearest(points, space.points(trial.test), k, metric)
     return vote_counts(trial.labels[found.indices], trial.labels.max() + 1).argmax(axis=1)
@@ -73,7 +73,7 @@ def normal_noise(table: np.ndarray, count: int, rng: np.random.Generator) -> np.
 
 def standardise(train: np.ndarray, labels: np.ndarray) -> tuple[Space, np.ndarray]:
     """How to fill and scale rows as the training rows are, and those rows so scaled."""
-    return fit_space(Columns.numeric(train.shape[1]), train, labels, "standard")
+    return fit_space(Features.numeric(train.shape[1]), train, labels, "standard")
 
 
 def draw_splits(

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from knnlab.classifiers.bayes_working import BayesWorking, explain_bayes
-from knnlab.classifiers.queries import show_cell
+from knnlab.classifiers.features import show_value
 from knnlab.io.labelled import LabelledTable
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.results.wording import MODELS
 from knnlab.studies.dataset.models import Models, fit_models
 from knnlab.studies.dataset.rows import Rows, Training
@@ -81,7 +82,8 @@ class Explainer:
                 }
             ),
             strips=neighbours.blend.strips(
-                rows.labels[found["euclidean"].indices[0]], rows.classes
+                Neighborhoods.of_labels(rows.labels[found["euclidean"].indices], len(rows.classes)),
+                rows.classes,
             ),
             bayes=explain_bayes(models.bayes, rows.columns, rows.classes.tolist(), cells[0]),
             path=path,
@@ -96,11 +98,11 @@ class Explainer:
         tests = []
         for at, threshold in zip(nodes.feature[forks], nodes.threshold[forks], strict=True):
             column, above = tree.encoding.source[at], inputs[0, at] > threshold
-            name, symbol = columns.names[column], tree.encoding.symbol[at]
+            name, symbol = columns.names[column], tree.encoding.category[at]
             if np.isnan(symbol):
                 center, spread = tree.scaling.center[at], tree.scaling.spread[at]
                 limit = round(center + threshold * spread, _TREE_DIGITS - int(np.log10(spread)))
-                test = f"{name} {'>' if above else '≤'} {show_cell(float(limit) + 0.0)}"
+                test = f"{name} {'>' if above else '≤'} {show_value(float(limit) + 0.0)}"
             else:
                 test = f"{name} {'is' if above else 'is not'} {columns.value(column, symbol)}"
             tests.append(test + " (filled in)" * bool(np.isnan(cells[0, column])))

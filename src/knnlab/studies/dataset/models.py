@@ -6,6 +6,7 @@ import numpy as np
 
 from knnlab.classifiers.bayes_model import BayesModel, fit_bayes
 from knnlab.classifiers.prototype import PrototypeClassifier
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.threads import blocks
 from knnlab.neighbors.votes import vote_counts
 from knnlab.studies.dataset.neighbours import NeighbourModels, fit_neighbours
@@ -36,7 +37,7 @@ class Models:
         near = {metric: labels[found.indices] for metric, found in tuned.search(cells).items()}
         return {
             "knn": vote_counts(near[tuned.metric][:, : tuned.k], classes) / tuned.k,
-            "multiscale": tuned.blend.proba(near["euclidean"]),
+            "multiscale": tuned.blend.proba(Neighborhoods.of_labels(near["euclidean"], classes)),
             "prototype": -self.prototype.distances(cells),
             "naive_bayes": self.bayes.log_posteriors(cells),
             "tree": self.tree.proba(cells),
@@ -48,7 +49,7 @@ class Models:
 def fit_models(training: Training) -> Models:
     rows = training.rows
     neighbours = fit_neighbours(training)
-    symbolic = np.flatnonzero(rows.columns.is_symbolic).tolist()
+    symbolic = np.flatnonzero(rows.columns.is_categorical).tolist()
     return Models(
         rows,
         neighbours,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.classifiers.blend import Blend, fit_blend, largest_k
+from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.sharing import without_self
@@ -54,7 +55,8 @@ def fit_neighbours(training: Training) -> NeighbourModels:
         held, found = _held_out_neighbours(training, space, points, k, metric)
         near = rows.labels[found]
         if metric == "euclidean":
-            blend = fit_blend(near[:, :scales], rows.labels[held], len(rows.classes))
+            left_out = Neighborhoods.of_labels(near[:, :scales], len(rows.classes))
+            blend = fit_blend([left_out], Scorer("accuracy", rows.labels[held]))
         right = vote(near[:, :MOST_K], len(rows.classes)).winners == rows.labels[held, None]
         judge = training.judge(held)
         sweeps.append([judge.scores(right), judge.standard_errors(right).round(9)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from knnlab.classifiers.columns import Columns, read_columns
+from knnlab.classifiers.features import Features, read_features
 from knnlab.errors import InputError
 from knnlab.evaluation.comparison import Judge
 from knnlab.evaluation.plan import (
@@ -31,7 +31,7 @@ _KEPT_OF_EACH_CLASS = 20
 class Rows:
     """`labels` index `classes`, which lists only the classes that these rows have."""
 
-    columns: Columns
+    columns: Features
     cells: np.ndarray
     labels: np.ndarray
     classes: np.ndarray
@@ -39,7 +39,7 @@ class Rows:
 
     @classmethod
     def of(cls, table: LabelledTable) -> "Rows":
-        columns, cells = read_columns(table.features, table.categorical)
+        columns, cells = read_features(table.features, table.categorical)
         labels, classes = pd.factorize(table.labels, sort=True)
         groups = None if table.groups is None else pd.factorize(table.groups, sort=True)[0]
         rows = cls(columns, cells, labels, np.asarray(classes, dtype=object), groups)
@@ -76,7 +76,7 @@ class Rows:
     @property
     def widths(self) -> np.ndarray:
         """How many numbers each column becomes: one, or one for each category."""
-        return np.array([len(symbols or [None]) for symbols in self.columns.symbols])
+        return np.array([len(symbols or [None]) for symbols in self.columns.categories])
 
     @property
     def units(self) -> np.ndarray:

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from knnlab.classifiers.columns import Columns, read_columns
-from knnlab.classifiers.queries import query_cells, show_cell
+from knnlab.classifiers.features import Features, read_features, show_value
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.classifiers.weights import class_prototypes, class_spreads
 from knnlab.studies.exercise.settings import ExerciseSettings, is_number
@@ -62,7 +61,7 @@ class Distances:
 
 @dataclass(frozen=True)
 class Solution:
-    columns: Columns
+    columns: Features
     target: str
     classes: list[str]
     cells: np.ndarray  # (rows, columns)
@@ -94,10 +93,10 @@ def solve_exercise(exercise: ExerciseSettings) -> Solution:
     """
     rows = [_numbers_and_words(row[:-1]) for row in exercise.rows]
     of_words = [any(isinstance(cell, str) for cell in column) for column in zip(*rows, strict=True)]
-    unnamed, cells = read_columns(rows, categorical=of_words)
-    columns = Columns(exercise.columns[:-1], unnamed.symbols)
-    query = query_cells(columns, _numbers_and_words(exercise.query))
-    classes, labels = np.unique([show_cell(row[-1]) for row in exercise.rows], return_inverse=True)
+    unnamed, cells = read_features(rows, categorical=of_words)
+    columns = Features(exercise.columns[:-1], unnamed.categories)
+    query = columns.read_query(_numbers_and_words(exercise.query))
+    classes, labels = np.unique([show_value(row[-1]) for row in exercise.rows], return_inverse=True)
 
     raw, _ = fit_space(columns, cells, labels, scale=None)
     space, _ = fit_space(columns, cells, labels, scale="minmax", weighting="spread")
@@ -105,7 +104,9 @@ def solve_exercise(exercise: ExerciseSettings) -> Solution:
 
     def measure(space: Space, rows: np.ndarray, their_labels: np.ndarray) -> Distances:
         magnitudes = np.nanmax(np.abs(cells), axis=0) / space.scaling.spread[space.encoding.starts]
-        return Distances(space.gaps(rows, query), space.column_weights, their_labels, magnitudes)
+        return Distances(
+            space.differences(rows, query), space.column_weights, their_labels, magnitudes
+        )
 
     return Solution(
         columns,
@@ -124,4 +125,4 @@ def solve_exercise(exercise: ExerciseSettings) -> Solution:
 
 
 def _numbers_and_words(cells: Sequence[Any]) -> list[Any]:
-    return [cell if cell is None or is_number(cell) else show_cell(cell) for cell in cells]
+    return [cell if cell is None or is_number(cell) else show_value(cell) for cell in cells]

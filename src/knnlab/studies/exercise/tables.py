@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from knnlab.classifiers.queries import show_cell
+from knnlab.classifiers.features import show_value
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.exercise.settings import ROW_NAME, ExerciseSettings
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
@@ -38,7 +38,7 @@ def solution_tables(exercise: ExerciseSettings, solution: Solution) -> Tables:
     neighbours.insert(0, "row", names[:-1])
     return {
         "problem": pd.DataFrame(
-            [[name, *map(show_cell, row)] for name, row in given], columns=header
+            [[name, *map(show_value, row)] for name, row in given], columns=header
         ),
         "neighbours": neighbours,
         "prototypes": pd.DataFrame(
@@ -85,11 +85,14 @@ def _normalised(solution: Solution, asked: Sequence[object]) -> list[list[str]]:
     for name, row, numbers in zip(names, cells, scaled, strict=True):
         # Only the query can hold a symbol that the table lacks.
         symbols = [
-            show_cell(value or given)
+            show_value(value or given)
             for value, given in zip(columns.values(row), asked, strict=True)
         ]
         rows.append(
-            [name, *np.where(columns.is_symbolic, symbols, [*map(as_fraction, numbers)]).tolist()]
+            [
+                name,
+                *np.where(columns.is_categorical, symbols, [*map(as_fraction, numbers)]).tolist(),
+            ]
         )
     return rows
 
@@ -108,7 +111,7 @@ def _weights(solution: Solution) -> pd.DataFrame:
         rows.append(
             {
                 "column": name,
-                "range": "symbols" if solution.columns.is_symbolic[index] else ends,
+                "range": "symbols" if solution.columns.is_categorical[index] else ends,
                 "mean gap": "; ".join(f"{text} in {label}" for label, text in spreads.items()),
                 "weight": f"1 − {mean_spread} = {as_fraction(weight)}",
             }
@@ -142,11 +145,13 @@ def _plane(solution: Solution) -> pd.DataFrame | None:
     cells = space.encoding.filled(np.vstack([solution.cells, solution.prototypes, solution.query]))
     if (
         len(columns.names) != 2
-        or any(len(symbols or ()) > 2 for symbols in columns.symbols)
-        or (cells[-1, columns.is_symbolic] < 0).any()
+        or any(len(symbols or ()) > 2 for symbols in columns.categories)
+        or (cells[-1, columns.is_categorical] < 0).any()
     ):
         return None
-    normalised = np.where(columns.is_symbolic, cells, space.points(cells)[:, space.encoding.starts])
+    normalised = np.where(
+        columns.is_categorical, cells, space.points(cells)[:, space.encoding.starts]
+    )
     stretched = normalised * np.sqrt(space.column_weights)
     kinds = ["row"] * len(solution.cells) + ["prototype"] * len(solution.classes) + ["query"]
     labels = [*(solution.classes[n] for n in solution.to_rows.labels), *solution.classes, None]
@@ -154,7 +159,7 @@ def _plane(solution: Solution) -> pd.DataFrame | None:
         [
             (kind, label, name, symbols and symbols[int(raw[index])], raw[index], weighted[index])
             for index, (name, symbols) in enumerate(
-                zip(columns.names, columns.symbols, strict=True)
+                zip(columns.names, columns.categories, strict=True)
             )
             for kind, label, raw, weighted in zip(kinds, labels, cells, stretched, strict=True)
         ],

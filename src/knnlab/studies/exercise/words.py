@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from knnlab.classifiers.queries import show_cell
+from knnlab.classifiers.features import show_value
 from knnlab.results.wording import joined
 from knnlab.studies.exercise.solving import Distances, Solution
 
@@ -47,7 +47,9 @@ def as_decimal(number: float) -> str:
 
 def show_row(solution: Solution, cells: np.ndarray) -> list[str]:
     values = solution.columns.values(cells)
-    return [as_decimal(value) if isinstance(value, float) else show_cell(value) for value in values]
+    return [
+        as_decimal(value) if isinstance(value, float) else show_value(value) for value in values
+    ]
 
 
 def answers(solution: Solution) -> dict[str, tuple[str, str]]:
@@ -90,7 +92,7 @@ def _tied_modes(solution: Solution) -> Iterator[str]:
     columns = solution.columns
     for number, label in enumerate(solution.classes):
         rows = solution.cells[solution.to_rows.labels == number]
-        for index in np.flatnonzero(columns.is_symbolic).tolist():
+        for index in np.flatnonzero(columns.is_categorical).tolist():
             counts = Counter(columns.value(index, cell) for cell in rows[:, index] if cell >= 0)
             modes = sorted(symbol for symbol in counts if counts[symbol] == max(counts.values()))
             if len(modes) > 1:

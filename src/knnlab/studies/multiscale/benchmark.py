@@ -10,7 +10,9 @@ from scipy.special import stdtrit
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from knnlab.classifiers.blend import fit_blend, largest_k
+from knnlab.classifiers.criteria import Scorer
 from knnlab.evaluation.significance import corrected_standard_error, corrected_t_test
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.search import Split, split_neighbors
 from knnlab.neighbors.votes import vote
 
@@ -52,13 +54,17 @@ def run_trials(
     found = split_neighbors(X, asked, k, scale=scale, y=labels, omit_self=True, **search)
     for (train, test), rows in zip(splits, found, strict=True):
         left_out, neighbors = np.split(labels[rows], [len(train)])
-        posterior = fit_blend(left_out, labels[train], classes)
+        inner, found_for_test = (
+            Neighborhoods.of_labels(part, classes) for part in (left_out, neighbors)
+        )
+        scorer = Scorer("accuracy", labels[train])
+        posterior = fit_blend([inner], scorer)
         blends = {"posterior": posterior, "strength": replace(posterior, evidence="strength")}
         if stacked:
-            blends["stacked"] = fit_blend(left_out, labels[train], classes, k_weights="stacked")
+            blends["stacked"] = fit_blend([inner], scorer, k_weights="stacked")
         by_k = (vote(neighbors, classes).winners != labels[test, None]).mean(axis=0)
         by_method = {BASELINE: by_k[posterior.best_k - 1]} | {
-            name: (blend.predict(neighbors) != labels[test]).mean()
+            name: (blend.predict(found_for_test) != labels[test]).mean()
             for name, blend in blends.items()
         }
         yield Trial(by_method, by_k, posterior.best_k, len(test))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from knnlab.classifiers.evidence import evidence_at
+from knnlab.classifiers.blend import evidence_at
 from knnlab.classifiers.multiscale import MultiscaleKNNClassifier
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.search import nearest
 from knnlab.results.store import Tables
 from knnlab.studies.multiscale import ripley
@@ -49,7 +50,7 @@ def worked_examples(own_queries: Sequence[tuple[float, float]], seed: int) -> Ta
 def _telling_cases(neighbors: np.ndarray, weights: np.ndarray) -> list[tuple[str, int]]:
     """Of the candidates, the surest, the least sure, and the one most sure of both classes."""
     k = np.flatnonzero(weights) + 1
-    lean = evidence_at(neighbors, 2, k, "strength")[:, :, 0] - 0.5
+    lean = evidence_at(Neighborhoods.of_labels(neighbors, 2), k, "strength")[:, :, 0] - 0.5
     sureness = (abs(lean) * weights[k - 1]).sum(axis=1).round(9)
     swing = np.minimum(lean.max(axis=1), -lean.min(axis=1)).round(9)
     return [

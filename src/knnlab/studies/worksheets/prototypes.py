@@ -84,7 +84,7 @@ def _telling(solved: Solution, queries: list[tuple[str, int, int]]) -> np.ndarra
     """The queries that stay with one prototype when normalised, and leave it when weighted too."""
     cells = solved.columns.read(queries)
     raw, normalised = (
-        np.array([space.gaps(cells, prototype) ** 2 for prototype in solved.prototypes])
+        np.array([space.differences(cells, prototype) ** 2 for prototype in solved.prototypes])
         for space in (solved.raw_space, solved.space)
     )
     before, between, after = (
