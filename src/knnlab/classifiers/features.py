@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from knnlab.classifiers.inputs import dense, is_sparse, read_table
+from knnlab.classifiers.inputs import are_counts, dense, is_sparse, read_table
 from knnlab.errors import InputError, suggest
 
 Selection = Sequence[str | int] | str | int | None
@@ -23,11 +23,6 @@ UNSEEN = -1  # the value of a category that the training rows lack
 _BOOLEAN = (False, True)
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
 _MOST_NUMERIC_CODES = 10  # text with more distinct numbers than this is taken for a mistake
-
-# What counts="auto" takes for word counts: a table with at most this share of nonzero values.
-_SPARSE_COUNTS_NONZERO = 0.9
-_DENSE_COUNTS_NONZERO = 0.1
-_DENSE_COUNTS_FEATURES = 100  # a dense table must also be at least this wide
 
 
 @dataclass(frozen=True)
@@ -151,7 +146,7 @@ def read_features(
     declared = set(_positions("categorical", categorical, names))
     if is_sparse(table) and not declared:
         features = Features(names, (None,) * len(names), tuple(counted))
-        if is_auto and _look_like_counts(table.tocsr()):
+        if is_auto and are_counts(table):
             features = replace(features, counts=tuple(range(len(names))))
         return features, features.read(table, keep_sparse)
 
@@ -170,7 +165,7 @@ def read_features(
     values = features.read(table)
     if is_auto and len(numeric := np.flatnonzero(~features.is_categorical)):
         numbers = values if len(numeric) == len(names) else values[:, numeric]
-        if _look_like_counts(numbers):
+        if are_counts(numbers):
             features = replace(features, counts=tuple(numeric.tolist()))
     return features, values
 
@@ -186,25 +181,6 @@ def show_value(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:.10g}" if isinstance(value, float) else str(value)
-
-
-def _look_like_counts(numbers: Any) -> bool:
-    """Whether many are 0 and none is negative, and no one feature outweighs all the others.
-
-    A feature that did would be a measurement, such as an income beside one-hot columns.
-    """
-    rows, width = numbers.shape
-    if is_sparse(numbers):
-        has_zeros = numbers.count_nonzero() <= _SPARSE_COUNTS_NONZERO * rows * width
-    else:
-        most = _DENSE_COUNTS_NONZERO * rows * width
-        has_zeros = width >= _DENSE_COUNTS_FEATURES and all(
-            np.count_nonzero(part != 0) <= most for part in (numbers[: rows // 8], numbers)
-        )  # the first eighth rules out most tables
-    if not (has_zeros and numbers.min() >= 0):
-        return False
-    totals = np.asarray(numbers.sum(axis=0))
-    return bool(2 * totals.max() <= totals.sum())
 
 
 def _find_categories(column: Any, name: str, declared: bool) -> tuple[Any, ...] | None:

@@ -16,6 +16,11 @@ ClassWeight = Mapping[Any, float] | str | None
 
 MAX_VALUES = 500_000_000  # in one dense matrix: 4 GB of float64
 
+# What counts="auto" takes for word counts: a table with at most this share of nonzero values.
+_SPARSE_COUNTS_NONZERO = 0.9
+_DENSE_COUNTS_NONZERO = 0.1
+_DENSE_COUNTS_FEATURES = 100  # a dense table must also be at least this wide
+
 
 def read_table(X: Any) -> Any:
     """`X` as a DataFrame, a 2-D array or a sparse matrix, with at least one row and feature.
@@ -50,6 +55,27 @@ def dense(X: Any) -> Any:
     if X.shape[0] * X.shape[1] > MAX_VALUES:
         raise InputError(f"a sparse table of shape {X.shape} is too large; keep fewer features")
     return X.astype(float, copy=False).toarray(order="C")
+
+
+def are_counts(numbers: Any) -> bool:
+    """Whether an array or a sparse matrix looks like word counts or TF-IDF.
+
+    Many values must be 0 and none negative. Half of the total may lie neither in one feature nor
+    in those that are never 0, as it does when an age or an income stands beside one-hot columns.
+    """
+    rows, width = numbers.shape
+    if is_sparse(numbers):
+        numbers, most = numbers.tocsr(), _SPARSE_COUNTS_NONZERO * rows * width
+    else:
+        most = _DENSE_COUNTS_NONZERO * rows * width
+        # The first eighth of the rows rules out most tables, without a pass over the rest.
+        if width < _DENSE_COUNTS_FEATURES or np.count_nonzero(numbers[: rows // 8] != 0) > most:
+            return False
+    nonzero = np.ravel((numbers != 0).sum(axis=0))
+    if nonzero.sum() > most or not numbers.min() >= 0:
+        return False
+    totals = np.ravel(numbers.sum(axis=0, dtype=float))
+    return bool(max(totals.max(), totals[nonzero == rows].sum()) <= totals.sum() / 2)
 
 
 def read_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
