@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 from messy_tables import Reader, assert_reads_as, clinic, with_cell
 
 from knnlab.errors import InputError
-from knnlab.io.parsing.cells import interpret
-from knnlab.io.reading import read_new_rows
-from knnlab.io.settings import TableSettings
+from knnlab.io.cells import interpret
 
 CLEAN = clinic()
 
@@ -28,14 +26,14 @@ def test_numbers_in_any_locale(read, separator, marks):
 
 @given(st.floats(-1e12, 1e12), st.sampled_from([",.", ".,", " ,", "’."]), st.sampled_from("124"))
 def test_a_spelt_number_is_the_number(number, marks, places):
-    cells = interpret(pa.array([spelt(number, *marks, f".{places}f")]))
+    cells = interpret(pa.chunked_array([[spelt(number, *marks, f".{places}f")]]))
     assert cells.values[0] == float(f"{number:.{places}f}")
 
 
 @settings(max_examples=300)
 @given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0\uff11", max_size=7), min_size=1, max_size=30))
 def test_any_cell_is_interpreted_and_plain_numbers_as_python_reads_them(texts):
-    for text, value in zip(texts, interpret(pa.array(texts)).values, strict=True):
+    for text, value in zip(texts, interpret(pa.chunked_array([texts])).values, strict=True):
         try:
             expected = float(text)
         except ValueError:
@@ -84,7 +82,7 @@ def test_any_other_cell_among_numbers_is_named(read, cell, row):
     ],
 )
 def test_numbers_never_pass_for_categories(read, cells):
-    with pytest.raises(InputError, match=r"column 'mass'.*--categorical mass"):
+    with pytest.raises(InputError, match=r"column 'mass'.*--ignore mass"):
         read(CLEAN.assign(mass=cells))
 
 
@@ -147,27 +145,6 @@ def test_na_as_common_as_a_class_is_a_question(read):
     with pytest.raises(InputError, match=r"row 22, column 'class'.*--keep class"):
         read(table)
     assert read(table, keep=["class"]).class_counts["NA"] == 20
-
-
-def test_new_rows_follow_the_table(read):
-    table = read(CLEAN.assign(row=range(60)))
-    settings = TableSettings(path="table.csv", target="class")
-    text = "New\nSite;extra;MASS;cost;age\nsüd ;x;70,5;1 250;n/a\n\nWest;x;71;1250;30\nNA;x;1;1;1\n"
-    new = read_new_rows(read.save(text, "new.csv"), table, settings)
-    assert new.dtypes.equals(table.features.dtypes)
-    assert new.to_csv().split() == [
-        ",age,cost,mass,site",
-        "3,,1250.0,70.5,Süd",
-        "5,30.0,1250.0,71.0,West",
-        "6,1.0,1.0,1.0,",
-    ]
-    for text, message in [
-        ("age,cost,mass,site\n1,2,heavy,East", "row 2, column 'mass': 'heavy'"),
-        ("age,cost,mass,site\n1,2,150 lb,East", "row 2, column 'mass': '150 lb' has a unit"),
-        ("age,cost,mas,site\n1,2,3,East", "no column 'mass'; did you mean 'mas'"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            read_new_rows(read.save(text, "new.csv"), table, settings)
 
 
 @settings(max_examples=150)

@@ -13,6 +13,7 @@ from studies_on_disk import ENVIRONMENT
 
 from knnlab.errors import InputError
 from knnlab.io import limits
+from knnlab.io.labelled import MissingCode
 
 CLEAN = clinic()
 TEXT = CLEAN.to_csv(index=False)
@@ -59,7 +60,7 @@ def test_parquet_keeps_its_categories_and_loses_its_index(read, tmp_path):
     table = CLEAN.astype({"mass": "float32", "site": "category", "age": "category"})
     table["tags"] = [[row, 1] for row in range(60)]
     table.set_axis(np.arange(60) ** 2).to_parquet(tmp_path / "table")
-    assert_reads_as(read(tmp_path / "table"), CLEAN.astype({"age": str}))
+    assert_reads_as(read(tmp_path / "table"), table[list(CLEAN)].astype({"age": str, "site": str}))
 
 
 def workbook(path, **sheets):
@@ -99,7 +100,7 @@ def test_a_workbook_with_margins_merged_classes_and_a_formula_error(read, tmp_pa
     table = read(path)
     assert_reads_as(table, CLEAN.assign(mass=CLEAN.mass.where(CLEAN.index > 0)))
     assert table.file_rows[0] == 5
-    assert "Read as missing: '#DIV/0!' in 'mass'" in table.notes
+    assert table.missing_codes == [MissingCode("mass", "#DIV/0!", 1)]
 
 
 def test_opendocument(read, tmp_path):
@@ -151,7 +152,7 @@ def test_arff_dense_and_sparse(read, rows):
         (gzip.compress(TEXT.encode())[:200], "cut short"),
         (b"PK\x03\x04broken", "no workbook"),
         (b"\xd0\xcf\x11\xe0broken", "no workbook"),
-        (b"PAR1broken", "Parquet file is damaged"),
+        (b"PAR1\x15broken", "Parquet file is damaged"),
         (b'[{"class": "a"}]', "not a CSV"),
         (bytes(range(256)), "cannot be read as UTF-8"),
         (TEXT.encode("utf-16-le"), "--encoding"),
@@ -219,7 +220,7 @@ def test_public_sets_need_only_the_target(
 ):
     table = read(public_file(name))
     assert (len(table.numeric), len(table.categorical)) == (numeric, categorical)
-    assert list(table.dropped) == dropped and not table.notes
+    assert list(table.dropped) == dropped and not table.notes + table.missing_codes
     assert (0 if table.is_test is None else table.is_test.sum()) == test_rows
     plain = pd.read_csv(public_file(name))
     np.testing.assert_array_equal(table.features[table.numeric], plain[table.numeric])

@@ -2,6 +2,7 @@ import pytest
 from messy_tables import assert_reads_as, clinic, with_cell
 
 from knnlab.errors import InputError
+from knnlab.io.labelled import LeftOut
 
 CLEAN = clinic()
 LINES = CLEAN.to_csv(index=False).splitlines()
@@ -54,7 +55,7 @@ def test_several_summary_rows_at_the_foot(read):
     foot = [line(order, **{"class": how}, **sums(CLEAN, how)) for how in ("mean", "std", "max")]
     table = read(CLEAN[order].to_csv(index=False) + "\n".join(foot))
     assert_reads_as(table, CLEAN)
-    assert table.notes == ["Left out rows 62, 63 and 64: a total or summary of other rows"]
+    assert table.left_out == [LeftOut("a total or summary of other rows", 3, [62, 63, 64])]
 
 
 @pytest.mark.parametrize("word", ["Average", "Max", "Total"])
@@ -71,7 +72,7 @@ def test_rows_keep_their_numbers_in_the_file(read):
     lines = with_cell(CLEAN, 3, "class", "").to_csv(index=False).splitlines()
     table = read("\n".join(["Title", "", *lines[:4], "", *lines[4:]]))
     assert list(table.file_rows[:3]) == [4, 6, 8]
-    assert table.notes[-1] == "Left out row 5: no label ('class' is empty)"
+    assert table.left_out[-1] == LeftOut("no label ('class' is empty)", 1, [5])
 
 
 def test_blank_columns_vanish(read):
@@ -115,8 +116,8 @@ def test_repeated_names(read):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("30,2500,70,5,East,Mild", "row 4 has 6 cells, and the header has 5: column 6"),
-        ("30,70.5,East,Mild", "row 4 has 4 cells.*before column 'class'"),
+        ("30,2500,70,5,East,Mild", "row 4 has 6 cells, and the table has 5 columns; name each"),
+        ("30,70.5,East,Mild", "row 4 has 4 cells.*complete or delete"),
         ('30,2500,70.5,East,"Mild', r"row 4, column 5: a quote"),
         ('30,2500,70.5,"East,Mild\n31,2500,70.5,East",Mild', r"row 4, column 4: a quote"),
     ],

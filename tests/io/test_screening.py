@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from messy_tables import clinic, with_cell
+from messy_tables import assert_reads_as, clinic, with_cell
 
 from knnlab.errors import InputError
 from knnlab.io.labelled import read_labelled, write_labelled
@@ -24,8 +24,6 @@ UNFIT = {
     "with wide gaps": ("x", np.sort(RANDOM.choice(10**7, 150, replace=False)), "row number"),
     "falling": ("x", -np.cumsum(ROW**3 % 9973 + 1), "row number"),
     "a clock": ("x", ROW / 8, "row number"),
-    "a few named subjects": ("Mouse", ROW // 25, "--group"),
-    "a few named subjects in text": ("donor", [f"D{row // 25}" for row in ROW], "--group"),
     "with repeats": ("x", np.where(ROW % 15 == 1, ROW - 1, ROW), "row number"),
     "with missing cells": ("x", np.where(ROW % 9, ROW, np.nan), "row number"),
     "a block for each class": ("x", CLASS * 1000 + ROW % 50, "row number"),
@@ -34,23 +32,30 @@ UNFIT = {
     "long": ("x", [f"{10**18 + row}" for row in ROW], "identifier"),
     "text": ("x", [f"P-{row:03}" for row in ROW], "identifier"),
     "mostly numbers": ("sample no.", ["1b", *ROW[1:]], "identifier"),
-    "subjects": ("x", ROW // 5, "--group"),
-    "subjects in text": ("x", [f"S{row // 5}" for row in ROW], "--group"),
-    "named subjects": ("subject", ROW % 30, "--group"),
     "ISO dates": ("x", DAYS, "dates"),
     "few dates": ("x", DAYS[ROW // 30].strftime("%d.%m.%Y"), "dates"),
     "US dates": ("x", DAYS.strftime("%m/%d/%y 3:05 PM"), "dates"),
     "dates in words": ("x", DAYS[ROW // 30].strftime("%d-%b-%y"), "dates"),
     "dates as numbers": ("visit_date", DAYS[ROW // 3].strftime("%Y%m%d"), "dates"),
-    "free text": ("x", [f"seen on day {row // 3} by a nurse" for row in ROW], "free text"),
     "constant": ("x", 1.5, "constant"),
     "empty": ("x", "n/a", "empty"),
     "class as a code": ("x", CLASS * 2.5, "restates"),
     "class in other words": ("x", np.array(list("uvw"))[CLASS], "restates"),
     "one class as a flag": ("is_Severe", CLASS == 2, "restates"),
-    "days as numbers": ("x", 45000 + ROW // 3, "identifier"),
     "an unknown split": ("split", np.resize(["A", "B"], 150), "split"),
     "folds": ("fold", ROW % 5, "folds"),
+}
+SUBJECTS = {
+    "a few named subjects": ("Mouse", ROW // 25),
+    "a few named subjects in text": ("donor", [f"D{row // 25}" for row in ROW]),
+    "subjects": ("x", ROW // 5),
+    "subjects in text": ("x", [f"S{row // 5}" for row in ROW]),
+    "named subjects": ("subject", ROW % 30),
+    "days as numbers": ("x", 45000 + ROW // 3),
+    "a few, each in every class": ("participant_id", ROW % 6),
+    "scattered numbers": ("x", RANDOM.choice(10**6, 30, replace=False)[ROW // 5]),
+    "hardly repeated": ("patient_nbr", RANDOM.choice(10**6, 150)[ROW * 4 // 5]),
+    "another identifier": ("molecule_id", ROW % 40),
 }
 HONEST = {
     "distinct floats": ("x", RANDOM.normal(size=150)),
@@ -64,6 +69,7 @@ HONEST = {
     "a score": ("index", RANDOM.integers(0, 30, 150)),
     "ends in id": ("uric acid", RANDOM.integers(200, 900, 150)),
     "a count": ("cell number", RANDOM.integers(0, 10**6, 150)),
+    "a school subject": ("subject", np.resize(["art", "law", "maths", "music", "physics"], 150)),
     "hours": ("x", ROW % 24),
     "a few sites": ("site_id", ROW % 4),
     "arms of a trial": ("x", np.resize(["control", "test", "training"], 150)),
@@ -78,11 +84,45 @@ def test_unfit_columns_are_dropped_with_the_reason(read, case):
 
 
 @pytest.mark.parametrize(
-    "case", ["row number", "with gaps", "a block for each class", "subjects", "text", "named"]
+    "case", ["row number", "with gaps", "a block for each class", "text", "named"]
 )
 def test_identifiers_are_found_in_shuffled_rows(read, case):
     name, values, _ = UNFIT[case]
     assert list(read(CLEAN.assign(**{name: values}).iloc[SHUFFLED]).dropped) == [name]
+
+
+@pytest.mark.parametrize("case", SUBJECTS)
+def test_subjects_become_the_groups_unless_that_is_turned_off(read, case):
+    name, values = SUBJECTS[case]
+    rows = CLEAN.assign(**{name: values})
+    table = read(rows)
+    assert list(table.groups) == list(map(str, values)) and table.groups.name == name
+    assert_reads_as(table, CLEAN)
+    assert not table.dropped and "--no-group" in table.notes[0]
+    table = read(rows, no_group=True)
+    assert table.groups is None and "--group" in table.dropped[name]
+
+
+def test_a_subjects_own_measurements_stay_features(read):
+    income = RANDOM.choice(10**5, 30, replace=False)[ROW // 5]
+    table = read(CLEAN.assign(patient=ROW // 5, sample=ROW // 2, income=income))
+    assert table.groups.name == "patient" and "income" in table.numeric
+
+
+def test_copied_rows_make_no_measurement_a_subject(read):
+    rows = CLEAN.assign(x=RANDOM.choice(10**5, 150)).iloc[SHUFFLED[ROW // 3]]
+    table = read(rows)
+    assert table.groups is None and "x" in table.numeric
+
+
+def test_a_row_with_no_subject_is_a_group_of_its_own(read):
+    rows = with_cell(with_cell(CLEAN.assign(patient=ROW // 5), 2, "patient", ""), 3, "patient", "")
+    assert read(rows).groups.nunique() == 32
+
+
+def test_a_fixed_split_that_divides_subjects_gets_a_caution(read):
+    table = read(CLEAN.assign(patient=ROW // 5, split=np.resize(["train", "test"], 150)))
+    assert table.groups is None and table.cautions[0].columns == ["patient"]
 
 
 @pytest.mark.parametrize("case", HONEST)
@@ -112,7 +152,7 @@ def test_keep_and_ignore(read):
 @pytest.mark.parametrize("values", [np.array(list("abcdef"))[ROW // 25], HONEST["separating"][1]])
 def test_a_column_that_alone_decides_the_class_is_kept_and_named(read, values):
     table = read(CLEAN.assign(odour=values))
-    assert "odour" in table.features and table.notes[0].endswith("'odour'")
+    assert "odour" in table.features and table.cautions[0].columns == ["odour"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +178,7 @@ def test_doubtful_splits(read):
         read(with_cell(table, 9, "a", "tset"))
     with pytest.raises(InputError, match="group 'East' of 'site' in both"):
         read(table, group="site")
-    with pytest.raises(InputError, match="choose one with --split"):
+    with pytest.raises(InputError, match="--split a or --split b"):
         read(table.assign(b=table.a))
     assert list(read(table.assign(b=table.a), split="b").dropped) == ["a"]
 
@@ -191,7 +231,7 @@ def test_what_was_read_is_stated_and_stored(read, tmp_path):
         "1 missing cell in 1 row",
         "1 row with the same features as an earlier row",
         f"Dropped index: {table.dropped['index']}",
-        "Read as missing: 'n/a' in 'mass'",
+        "Read as missing: 'n/a' in 'mass' (1 row)",
     ]
     assert set(column_summary(table).column) == {*rows, "split"}
     write_labelled(Store(tmp_path), "stored", table)

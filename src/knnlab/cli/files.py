@@ -4,10 +4,11 @@ from pathlib import Path
 
 from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
-from knnlab.io.labelled import LabelledTable
-from knnlab.io.reading import read_table
+from knnlab.io.labelled import LabelledTable, NewRows
+from knnlab.io.reading import read_new_table, read_table
+from knnlab.io.rules import ReadingRules
 from knnlab.io.settings import TableSettings
-from knnlab.io.summary import summary_lines
+from knnlab.io.summary import finding_lines, summary_lines
 
 
 def read_and_describe(settings: TableSettings, stderr: bool = False) -> LabelledTable:
@@ -16,6 +17,16 @@ def read_and_describe(settings: TableSettings, stderr: bool = False) -> Labelled
         table = read_table(Path(settings.path), settings)
     say(*summary_lines(table), stderr=stderr)
     return table
+
+
+def read_new_and_describe(
+    path: Path, rules: ReadingRules, stderr: bool = False, sheet: str | None = None
+) -> NewRows:
+    """Read new rows by a training table's rules, and say what was left out or doubted."""
+    with busy("Reading the new rows"):
+        new = read_new_table(path, rules, sheet)
+    say(*(f"{path}: {line}" for line in finding_lines(new)), stderr=stderr)
+    return new
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

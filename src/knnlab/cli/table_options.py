@@ -14,23 +14,36 @@ if TYPE_CHECKING:
     from knnlab.io.settings import TableSettings
 
 Columns = list[str] | None
+_PANEL = "Reading the table"
 
 
 def _option(help: str, metavar: str = "COL") -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="Reading the table")
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=_PANEL)
+
+
+def _flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help, rich_help_panel=_PANEL)
 
 
 def _table_options(
     *,
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel, Parquet or ARFF table.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A CSV, Excel, Parquet, ARFF, Orange, SPSS, Stata or SAS table."
+        ),
     ],
     target: Annotated[str, _option("The column that holds each row's class.")],
     positive: Annotated[str | None, _option("The positive one of two classes.", "LABEL")] = None,
     ignore: Annotated[Columns, _option("A column to leave out. Repeatable.")] = None,
     keep: Annotated[Columns, _option("A column to use even if it looks unfit. Repeatable.")] = None,
     categorical: Annotated[Columns, _option("A column of codes, not amounts. Repeatable.")] = None,
+    text: Annotated[Columns, _option("A column of free text. Repeatable.")] = None,
     group: Annotated[str | None, _option("Rows that share a value here stay together.")] = None,
+    no_group: Annotated[bool, _flag("--no-group", "Take no column of subjects as groups.")] = False,
+    no_header: Annotated[
+        bool, _flag("--no-header", "The first row is data; each COL is a position, from 1.")
+    ] = False,
     split: Annotated[str | None, _option("The column that marks rows as train or test.")] = None,
     sheet: Annotated[str | None, _option("Which sheet of a workbook to read.", "NAME")] = None,
     decimal: Annotated[str | None, _option("'.' or ',', if 1,234 is in doubt.", "MARK")] = None,

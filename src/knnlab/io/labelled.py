@@ -65,7 +65,6 @@ class LabelledTable(Findings):
     texts: pd.DataFrame | None = None  # str columns, with "" for no text
     rules: ReadingRules | None = None  # None unless it was read from a user's file
     file_rows: np.ndarray | None = None  # each row's number in that file; not stored
-    units: dict[str, str] = field(default_factory=dict)
 
     @property
     def categorical(self) -> list[str]:

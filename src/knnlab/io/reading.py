@@ -1,165 +1,301 @@
 """Read a user's table: rightly, or not at all. docs/reading.md has the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from knnlab.errors import InputError
-from knnlab.io.formats.opening import open_grid
-from knnlab.io.labelled import LabelledTable
-from knnlab.io.names import Names, natural_order
-from knnlab.io.parsing import roles
-from knnlab.io.parsing.amounts import decimal_marks, read_numbers, unit_of
-from knnlab.io.parsing.categories import Categories, as_known
-from knnlab.io.parsing.cells import EMPTY, MEASURE
-from knnlab.io.parsing.column import Column
-from knnlab.io.parsing.features import Features, as_frame
-from knnlab.io.parsing.header import distinct_names
-from knnlab.io.parsing.layout import Layout, lay_out
-from knnlab.io.parsing.phrases import quoted
+from knnlab.io import roles
+from knnlab.io.categories import Categories, log_spellings, read_categories
+from knnlab.io.cells import EMPTY
+from knnlab.io.features import Features, read_text
+from knnlab.io.formats.opening import open_table
+from knnlab.io.grid import Grid
+from knnlab.io.labelled import LabelledTable, NewRows
+from knnlab.io.layout import lay_out
+from knnlab.io.limits import MAX_CATEGORIES
+from knnlab.io.names import Names, find_label, natural_order, quoted
+from knnlab.io.numbers import read_numbers, settle_decimal_mark
+from knnlab.io.rules import ColumnRule, ReadingRules
+from knnlab.io.screening import has_identifier_name, is_prose
 from knnlab.io.settings import TableSettings
+from knnlab.io.source import Column, Log, Refusal, Source, Unfit
 from knnlab.results.wording import joined
+
+_NAMING_ROWS = {Unfit.IDENTIFIER, Unfit.DISTINCT, Unfit.ROW_NUMBER, Unfit.SUBJECT, Unfit.SHARED}
 
 
 def read_table(path: Path, settings: TableSettings) -> LabelledTable:
-    """The table at `path`, with its feature columns in order of name.
+    """The table at `path`, with its features in order of name.
 
     Raises InputError, with the row and column, for anything that could be read in two ways.
     """
-    with _errors_naming(path):
-        wanted = [settings.target]
-        grid = open_grid(path, wanted, settings.sheet, settings.encoding)
-        layout = lay_out(grid, wanted, settings.target)
-        del grid
-        return _labelled(layout, settings)
+    with _errors_naming(path, with_options=True):
+        log, wanted = Log(), [] if settings.no_header else [settings.target]
+        source = open_table(path, wanted, log, settings.sheet, settings.encoding)
+        if isinstance(source, Grid):
+            source = lay_out(source, wanted, settings.target, log)
+        elif settings.no_header:
+            raise InputError("this format names its columns; leave out --no-header")
+        return _labelled(source, settings, log)
 
 
-def read_new_rows(path: Path, table: LabelledTable, settings: TableSettings) -> pd.DataFrame:
-    """Rows to predict, with the columns of `table.features`, indexed by their row in the file."""
-    with _errors_naming(path):
-        wanted = list(table.features.columns)
-        sheet = settings.sheet if path == Path(settings.path) else None
-        layout = lay_out(open_grid(path, wanted, sheet, settings.encoding), wanted)
-        names, columns = Names(distinct_names(layout.header)), layout.columns()
-        numeric = {name: columns[names.find(name)] for name in table.numeric}
-        for name, column in numeric.items():
-            if unit_of(column) not in {"", table.units.get(name)}:
-                problem = "has a unit that the table's numbers do not have; convert it"
-                raise column.refusal(column.kinds == MEASURE, problem)
-        is_decimal = decimal_marks(layout.body, list(numeric.values()), settings.decimal)
-        numbers = {
-            name: read_numbers(column, is_decimal, settings.decimal is not None)
-            for name, column in numeric.items()
-        }
-        words = {
-            name: as_known(columns[names.find(name)], list(table.features[name].dropna().unique()))
-            for name in table.categorical
-        }
-        rows = layout.body.rows
-        return as_frame(numbers, words, len(rows))[wanted].set_axis(rows)
+def read_new_table(path: Path, rules: ReadingRules, sheet: str | None = None) -> NewRows:
+    """Rows to predict or to test on, read as the training table was. Labels are optional."""
+    with _errors_naming(path, with_options=False):
+        log, wanted = Log(), [] if rules.headerless_width else [r.name for r in rules.features]
+        source = open_table(path, wanted, log, sheet, rules.encoding)
+        if isinstance(source, Grid):
+            source = lay_out(source, wanted, None, log)
+        if rules.headerless_width and not any(source.header):
+            _name_by_position(source, rules.headerless_width, rules.target.name)
+        return _new_rows(source, rules, log)
 
 
 @contextmanager
-def _errors_naming(path: Path) -> Iterator[None]:
+def _errors_naming(path: Path, with_options: bool) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        # Options apply to the training table, so they cannot cure a file of new rows.
+        plain = isinstance(error, Refusal) and not with_options and error.without_options
+        raise InputError(f"{path}: {plain or error}") from None
 
 
-def _labelled(layout: Layout, settings: TableSettings) -> LabelledTable:
-    names = Names(distinct_names(layout.header))
-    ignore, keep, categorical = map(
-        names.select, (settings.ignore, settings.keep, settings.categorical)
-    )
-    target = Names(layout.header).find(settings.target)
+def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTable:
+    names = Names([column.name for column in source.columns])
+    _apply_options(source.columns, names, settings)
+    place = Names(source.header).find(settings.target)
+    target_rule, labels = _take_labels(source, place, log)
+    target = source.columns[place]
     group, split = (
-        None if name is None else names.find(name) for name in (settings.group, settings.split)
+        None if name is None else source.columns[names.find(name)]
+        for name in (settings.group, settings.split)
     )
-    taken = [place for place in (target, group, split) if place is not None]
-    if len(set(taken)) < len(taken):
+    if target in (group, split) or (group and group is split):
         raise InputError("the target, the group and the split need a column each; name others")
 
-    labels = _labels(layout, target, target in keep, target in categorical)
-    columns = layout.columns()
-    features = Features(labels, keep, categorical)
-    features.note_spellings(columns[target].name, labels)
-    free = [column for column in columns if column.position not in taken]
-    others, features.dropped = _set_aside(free, layout.header, ignore - keep)
+    features = Features(labels, log)
+    split = None if split and split.unfit is Unfit.IGNORED else split
+    free = _set_aside(source, {target, group, split}, settings.no_header, features.unfit)
+    splits = [column for column in free if not column.keep and roles.marks_a_split(column)]
+    split = split or _only_split(splits)
+    features.unfit |= {column: Unfit.SPLIT for column in splits if column is not split}
+    decimal = features.read(source, [c for c in free if c not in splits], settings.decimal)
+    is_test = None if split is None else roles.read_split(split, log)
+    subjects = features.subjects()
+    groups = None if group is None else roles.read_groups(group, log, asked_for=True)
+    if groups is not None and split and (divided := _divided(groups, is_test)):
+        raise Refusal(divided, "correct it", split.option("ignore"))
+    if groups is None and subjects and not settings.no_group:
+        groups = _subjects_as_groups(subjects[0], is_test, features, log)
+    if groups is not None:
+        features.restore_within(groups)
+    if not features.rules:
+        raise _no_features(features.unfit)
 
-    splits = [
-        column for column in others if column.position not in keep and roles.marks_a_split(column)
-    ]
-    if split is None and splits:
-        split = _only_split(splits).position
-    features.dropped |= {c.name: "another train/test split" for c in splits if c.position != split}
-    features.read([column for column in others if column not in splits], settings.decimal)
-    if not features.numbers and not features.words:
-        raise _no_features(features.dropped)
-
-    notes = layout.notes + features.notes()
-    groups = None if group is None else roles.read_groups(columns[group])
-    is_test = None if split is None else roles.read_split(columns[split], notes)
-    if groups is not None and is_test is not None:
-        _refuse_divided_groups(groups, is_test)
+    unfit = sorted(features.unfit.items(), key=lambda entry: natural_order(entry[0].name))
+    naming = {c.name for c, reason in unfit if reason in _NAMING_ROWS | {Unfit.META}}
+    filled = (at for at, column in enumerate(source.columns, 1) if column.kinds.max() > EMPTY)
+    rules = ReadingRules(
+        target=target_rule,
+        features=tuple(features.rules[name] for name in sorted(features.rules, key=natural_order)),
+        identifiers=tuple(sorted(naming if groups is None else {*naming, groups.name})),
+        headerless_width=max(filled) if settings.no_header else None,
+        decimal=decimal,
+        encoding=settings.encoding,
+    )
+    table, texts = _frames(rules.features, features.values, len(labels.codes))
+    positive = settings.positive and (
+        target_rule.categories.get(settings.positive) or settings.positive
+    )
     return LabelledTable(
-        as_frame(features.numbers, features.words, len(labels.codes)),
-        pd.Series(labels.as_text(), name=columns[target].name),
+        table,
+        pd.Series(labels.as_text(), name=target.name),
         groups,
         is_test,
-        roles.find_label(settings.positive, labels.names) if settings.positive else None,
-        dict(sorted(features.dropped.items(), key=lambda entry: natural_order(entry[0]))),
-        notes=notes,
-        file_rows=layout.body.rows,
-        units=features.units,
+        find_label(positive, labels.names) if positive else None,
+        {column.name: reason.value for column, reason in unfit},
+        texts,
+        rules,
+        target.rows,
+        **vars(log.findings()),
     )
 
 
-def _labels(layout: Layout, target: int, as_written: bool, are_codes: bool) -> Categories:
-    """The classes. The rows that have none are taken out of the layout."""
-    column = Column(layout.header[target], layout.body, target)
-    labels = roles.read_labels(column, as_written)
-    roles.check_classes(column, labels, are_codes or target in layout.body.declared_categorical)
-    unlabelled = labels.codes < 0
-    words = "".join(f" or {quoted(word)}" for word in labels.missing_words)
-    layout.leave_out(unlabelled, f"no label ({column.name!r} is empty{words})")
-    return labels._replace(codes=labels.codes[~unlabelled])
+def _apply_options(columns: list[Column], names: Names, settings: TableSettings) -> None:
+    keep = names.select(settings.keep)
+    for at in keep:
+        columns[at].keep = True
+    for at in names.select(settings.ignore) - keep:
+        columns[at].unfit = Unfit.IGNORED
+    for at in names.select(settings.categorical):
+        columns[at].asked = "categorical"
+    for at in names.select(settings.text):
+        columns[at].asked = "text"
+
+
+def _take_labels(source: Source, place: int, log: Log) -> tuple[ColumnRule, Categories]:
+    """The classes. The rows that have none are taken out of the source."""
+    column = source.columns[place]
+    rule = roles.label_rule(column)
+    labels = read_categories(column, rule)
+    roles.check_classes(column, labels)
+    log_spellings(column, rule, log)
+    if (unlabelled := labels.codes < 0).any():
+        found = [quoted(text) if text else "empty" for text in column.take(unlabelled).spellings[0]]
+        log.leave_out(
+            column.rows[unlabelled], f"no label ({column.name!r} is {joined(found, 'or')})"
+        )
+        source.columns = [each.take(~unlabelled) for each in source.columns]
+    return rule, labels._replace(codes=labels.codes[~unlabelled])
 
 
 def _set_aside(
-    columns: list[Column], header: list[str], ignored: set[int]
-) -> tuple[list[Column], dict[str, str]]:
-    """The columns to read, in order of name, and why others are not. A blank one just goes."""
-    kept, reasons = [], {}
-    for column in sorted(columns, key=lambda column: natural_order(column.name)):
-        if column.position in ignored:
-            reasons[column.name] = "ignored on request"
-        elif header[column.position] or (column.kinds != EMPTY).mean() > 0.5:
-            kept.append(column)
-        elif column.kinds.max() != EMPTY:
-            reasons[column.name] = "no name and mostly empty, like notes beside the table"
-    return kept, reasons
+    source: Source, taken: set[Column | None], no_header: bool, unfit: dict[Column, Unfit]
+) -> list[Column]:
+    """The columns to consider, in order of name. One with no name and no values just goes."""
+    free = []
+    for column, name in zip(source.columns, source.header, strict=True):
+        if column in taken or not (name or column.kinds.max() > EMPTY):
+            continue
+        if column.unfit is Unfit.WEIGHT and (odd := column.values != column.values[0]).any():
+            problem = "is a weight, and the models count every row once"
+            cure = "repeat each row as often as it counts"
+            raise column.refusal(odd, problem, cure, column.option("ignore"))
+        if column.unfit is Unfit.IGNORED:
+            unfit[column] = Unfit.IGNORED
+        elif name or no_header or column.keep or (column.kinds != EMPTY).mean() > 0.5:
+            free.append(column)
+        else:
+            unfit[column] = Unfit.BESIDE
+    return sorted(free, key=lambda column: natural_order(column.name))
 
 
-def _only_split(splits: list[Column]) -> Column:
+def _only_split(splits: list[Column]) -> Column | None:
     if len(splits) > 1:
         names = joined([repr(column.name) for column in splits], most=5)
-        raise InputError(f"the columns {names} each mark train and test; choose one with --split")
-    return splits[0]
+        options = (column.option("split") for column in splits[:2])
+        raise Refusal(f"the columns {names} each mark train and test", "keep one", *options)
+    return splits[0] if splits else None
 
 
-def _refuse_divided_groups(groups: pd.Series, is_test: pd.Series) -> None:
-    if divided := sorted(set(groups[is_test]) & set(groups[~is_test])):
-        raise InputError(
-            f"{is_test.name!r} puts group {quoted(divided[0])} of {groups.name!r} in both train "
-            f"and test; correct it, or pass --ignore {is_test.name!r} in place of the split"
-        )
+def _divided(groups: pd.Series, is_test: pd.Series | None) -> str | None:
+    """What to say if a fixed split divides a group."""
+    if is_test is None or not (both := set(groups[is_test]) & set(groups[~is_test])):
+        return None
+    return (
+        f"{is_test.name!r} puts group {quoted(min(both))} of {groups.name!r} in both train and test"
+    )
 
 
-def _no_features(dropped: dict[str, str]) -> InputError:
-    if not dropped:
+def _subjects_as_groups(
+    column: Column, is_test: pd.Series | None, features: Features, log: Log
+) -> pd.Series | None:
+    groups = roles.read_groups(column, log, asked_for=False)
+    if divided := _divided(groups, is_test):
+        log.caution(f"{divided}, so the scores may flatter; --ignore the split to group by", column)
+        return None
+    del features.unfit[column]
+    log.note(
+        f"{column.name!r} seems to name subjects, so the rows of each stay on one side of every "
+        "split; --no-group turns that off"
+    )
+    return groups
+
+
+def _no_features(unfit: dict[Column, Unfit]) -> InputError:
+    if not unfit:
         return InputError("there is no column beside the target; add some to predict it from")
-    reasons = joined([f"{name!r} ({reason})" for name, reason in dropped.items()], most=3)
-    return InputError(f"every feature was dropped: {reasons}; add some, or use one with --keep")
+    reasons = joined([f"{c.name!r} ({reason.value})" for c, reason in unfit.items()], most=3)
+    usable = [
+        column.option("keep")
+        for column, reason in unfit.items()
+        if reason not in {Unfit.IGNORED, Unfit.EMPTY, Unfit.CONSTANT, Unfit.NESTED}
+        and (len(column.spellings.texts) <= MAX_CATEGORIES or is_prose(column))
+    ]
+    return Refusal(f"every feature was dropped: {reasons}", "add some", *usable[:2])
+
+
+def _frames(
+    rules: Sequence[ColumnRule], values: dict[str, Any], rows: int
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The features and the texts, in the order of the rules."""
+    numeric, categorical, text = (
+        {rule.name: values[rule.name] for rule in rules if rule.kind == kind}
+        for kind in ("numeric", "categorical", "text")
+    )
+    block = np.array(list(numeric.values())).reshape(len(numeric), rows).T
+    features = pd.DataFrame(block, columns=pd.Index(list(numeric), dtype=str), copy=False)
+    if categorical:
+        features = pd.concat([features, pd.DataFrame(categorical)], axis="columns")
+        features = features[[rule.name for rule in rules if rule.kind != "text"]]
+    return features, pd.DataFrame(text) if text else None
+
+
+def _name_by_position(source: Source, width: int, target: str) -> None:
+    """Give columns the names that they had in a training table with no header."""
+    names = [f"column {position}" for position in range(1, width + 1)]
+    filled = max(at for at, column in enumerate(source.columns, 1) if column.kinds.max() > EMPTY)
+    if len(source.columns) == width - 1:
+        names.remove(target)
+    elif len(source.columns) < width or filled > width:
+        raise InputError(
+            f"{filled} columns, and the training table has {width}; give the same ones in the "
+            "same order, with or without the class"
+        )
+    source.columns = source.columns[: len(names)]
+    for column, name in zip(source.columns, names, strict=True):
+        column.name = name
+
+
+def _new_rows(source: Source, rules: ReadingRules, log: Log) -> NewRows:
+    names = Names([column.name for column in source.columns])
+    columns = [source.columns[names.find(rule.name)] for rule in rules.features]
+    numeric = [c for c, rule in zip(columns, rules.features, strict=True) if rule.kind == "numeric"]
+    settle_decimal_mark(source, numeric, None, trained=rules.decimal)
+    values = {
+        rule.name: _new_values(column, rule, log)
+        for column, rule in zip(columns, rules.features, strict=True)
+    }
+    rows = pd.Index(columns[0].rows, name="row")
+    features, texts = _frames(rules.features, values, len(rows))
+
+    labels = None
+    for at in names.matches(rules.target.name)[:1]:
+        if source.columns[at] not in columns:
+            columns.append(source.columns[at])
+            classes = _new_values(columns[-1], rules.target, log)
+            labels = pd.Series(classes, rows, name=rules.target.name)
+    known = {source.columns[at]: name for name in rules.identifiers for at in names.matches(name)}
+    used = set(columns)
+    identifiers = {
+        known.get(column, column.name): read_text(column).array
+        for column in source.columns
+        if column not in used and (column in known or has_identifier_name(column.name))
+    }
+    return NewRows(
+        features.set_axis(rows),
+        None if texts is None else texts.set_axis(rows),
+        labels,
+        pd.DataFrame(identifiers, index=rows),
+        **vars(log.findings()),
+    )
+
+
+def _new_values(column: Column, rule: ColumnRule, log: Log) -> Any:
+    if rule.kind == "text":
+        return read_text(column)
+    if rule.kind == "numeric":
+        values = read_numbers(column, rule)
+        log.missing(column, np.isnan(values))
+        return values
+    categories = read_categories(column, rule)
+    log.missing(column, categories.codes < 0)
+    if unseen := sorted(set(categories.names).difference(rule.categories.values())):
+        log.caution("Not in the training table", column, joined(map(quoted, unseen), most=3))
+    return categories.as_text()

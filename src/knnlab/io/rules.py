@@ -32,7 +32,6 @@ class ReadingRules(BaseModel):
     identifiers: tuple[str, ...] = ()  # columns that name a row or its group
     headerless_width: int | None = None  # the number of columns, if they have no names
     decimal: Literal[".", ","] | None = None  # None if no number showed it
-    sheet: str | None = None
     encoding: str | None = None
 
     def to_json(self) -> dict[str, Any]:

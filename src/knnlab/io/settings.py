@@ -15,7 +15,10 @@ class TableSettings(Settings):
     ignore: tuple[Text, ...] = ()
     keep: tuple[Text, ...] = ()  # columns to use although reading would drop them
     categorical: tuple[Text, ...] = ()
-    group: Text | None = None
+    text: tuple[Text, ...] = ()  # columns of free text that reading would not take for it
+    group: Text | None = None  # unset: a column that names subjects, if there is one
+    no_group: bool = False
+    no_header: bool = False  # columns are then named by their position, from 1
     split: Text | None = None  # unset: a column of train/test values, if there is one
     sheet: Text | None = None  # unset: the one sheet that has the target
     decimal: Literal[".", ","] | None = None  # unset: as the file's numbers show

@@ -64,7 +64,12 @@ def summary_lines(table: LabelledTable) -> list[str]:
         lines.append(f"{counted(cells, 'missing cell')} in {counted(rows, 'row')}")
     if repeats := table.is_repeat.sum():
         lines.append(f"{counted(repeats, 'row')} with the same features as an earlier row")
-    return lines + change_lines(table) + table.notes + [each.message for each in table.cautions]
+    return lines + finding_lines(table)
+
+
+def finding_lines(read: LabelledTable | NewRows) -> list[str]:
+    """The changes, then the notes, then the cautions."""
+    return change_lines(read) + read.notes + [caution.message for caution in read.cautions]
 
 
 def change_lines(read: LabelledTable | NewRows) -> list[str]:

@@ -1,1 +1,1 @@
-"""One module for each kind of file; each gives a Grid."""
+"""One module for each kind of file."""

@@ -4,7 +4,6 @@ import gzip
 import re
 import zlib
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,58 +11,72 @@ from charset_normalizer import from_bytes
 from knnlab.errors import InputError
 from knnlab.io.formats.arff import read_arff
 from knnlab.io.formats.delimited import read_delimited
-from knnlab.io.formats.parquet import read_parquet
+from knnlab.io.formats.typed import STATISTICS_PACKAGES, read_parquet, read_statistics
 from knnlab.io.formats.workbook import read_workbook
+from knnlab.io.grid import Grid
 from knnlab.io.limits import check_shape, check_size
-from knnlab.io.parsing.grid import Grid
+from knnlab.io.source import Log, Refusal, Source
 
 _BLOCK_BYTES = 1 << 22
+_PARQUET = re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")  # a header may start with the letters too
 _ARFF = re.compile(rb"(\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
-_NOT_A_TABLE = (
-    "this is not a CSV, TSV, Excel, Parquet or ARFF table; save it as one of those, or name its "
-    "encoding with --encoding"
-)
 
 
-def open_grid(path: Path, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Grid:
-    """The file's cells. Names `wanted` in its header help to find the separator or the sheet."""
+def open_table(
+    path: Path, wanted: Collection[str], log: Log, sheet: str | None, encoding: str | None
+) -> Grid | Source:
+    """The columns of a format that declares them, or else the cells.
+
+    Names that are `wanted` in the header help to find the separator or the sheet.
+    """
     try:
-        with path.open("rb") as file:
-            start = file.read(4)
         check_size(path.stat().st_size)
-        if start in {b"PK\x03\x04", b"\xd0\xcf\x11\xe0"}:
-            return read_workbook(path, wanted, sheet)
+        with path.open("rb") as file:
+            start = file.read(200)
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return read_workbook(path, wanted, sheet, log)
         if sheet is not None:
             raise InputError("only a workbook has sheets; leave out --sheet")
-        if start == b"PAR1":
+        if _PARQUET.match(start):
             return read_parquet(path)
-        text, notes = _as_utf8(_unpacked(path, start.startswith(b"\x1f\x8b")), encoding)
+        for suffix, signature in STATISTICS_PACKAGES.items():
+            if re.match(signature, start, re.DOTALL):
+                return read_statistics(path, suffix, encoding)
+        text = _as_utf8(_unpacked(path, start.startswith(b"\x1f\x8b")), encoding, log)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("the gzip file is damaged or cut short; copy or pack it again") from None
     except OSError as error:
         raise InputError(f"{error.strerror or error}; give the path of a table") from None
-    if text.count(b"\0", 0, 1000) > len(text[:1000]) / 4 or text.startswith(
-        (b"%PDF", b"[{", b'{"')
-    ):
-        raise InputError(_NOT_A_TABLE)
-    return replace(
-        read_arff(text) if _ARFF.match(text) else read_delimited(text, wanted), notes=notes
-    )
+    start = text[:1000]
+    if start.count(b"\0") > len(start) / 4 or start.startswith((b"%PDF", b"[{", b'{"')):
+        raise Refusal(
+            "this is not a CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS table",
+            "save it as one of those",
+            *(["--encoding utf-16-le"] if re.match(rb"([^\0]\0){8}", start) else []),
+        )
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return read_arff(text) if _ARFF.match(text) else read_delimited(text, wanted)
 
 
-def _unpacked(path: Path, gzipped: bool) -> bytearray:
+def _unpacked(path: Path, gzipped: bool) -> bytes:
     """The file's bytes, given up as soon as they pass a limit."""
-    content, lines = bytearray(), 0
-    with gzip.open(path) if gzipped else path.open("rb") as file:
+    if not gzipped:
+        return path.read_bytes()
+    blocks, size, lines = [], 0, 0
+    with gzip.open(path) as file:
         while block := file.read(_BLOCK_BYTES):
-            content += block
-            lines += block.count(b"\n")
-            check_size(len(content))
+            blocks.append(block)
+            size += len(block)
+            lines += max(block.count(b"\n"), block.count(b"\r"))
+            check_size(size)
             check_shape(lines - 1, 1)
-    return content
+    return b"".join(blocks)
 
 
-def _as_utf8(content: bytearray, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
+def _as_utf8(content: bytes, encoding: str | None, log: Log) -> bytes:
+    if encoding is None and content.isascii():
+        return content
     # A table has too little prose to tell code pages apart by, so the scoring of prose is turned
     # off, and the first candidate that can decode the whole file wins.
     candidates = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -75,6 +88,6 @@ def _as_utf8(content: bytearray, encoding: str | None) -> tuple[bytes, tuple[str
             f"cannot be read as {encoding or 'UTF-8, UTF-16 or Windows-1252'} text; save it as "
             "CSV UTF-8, or name its encoding with --encoding"
         )
-    guessed = match.encoding == "cp1252" and not encoding
-    note = "Read as Windows-1252 text; if letters look wrong, name another with --encoding"
-    return str(match).encode(), (note,) if guessed else ()
+    if match.encoding == "cp1252" and not encoding:
+        log.note("Read as Windows-1252 text; if letters look wrong, name another with --encoding")
+    return str(match).encode()
