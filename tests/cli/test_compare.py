@@ -44,7 +44,7 @@ def test_json_is_alone_on_stdout_and_ignores_the_order_of_columns(file):
 
 def test_patients_that_were_not_named_as_groups_get_a_caution(file):
     clinic().assign(patient=[row // 3 for row in range(90)]).to_csv(file, index=False)
-    assert "Several rows share each 'patient'" in compare(file).stdout
+    assert "Several rows share each 'patient'" in compare(file, "--no-group").stdout
     assert "Several rows share" not in compare(file, "--group", "patient").stdout
 
 

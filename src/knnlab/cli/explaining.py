@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from knnlab.cli.files import check_output, read_and_describe, write_output
+from knnlab.cli.files import check_output, read_and_describe, read_new_and_describe, write_output
 from knnlab.cli.reasons import show_reasons
 from knnlab.cli.terminal import busy, say, show_table
 from knnlab.errors import InputError
-from knnlab.io.reading import read_new_rows
 from knnlab.io.settings import TableSettings
 from knnlab.results.names import MODEL_NAMES
 from knnlab.results.spreadsheet import to_csv
@@ -31,10 +30,11 @@ def run_explanation(
         raise InputError("nothing to explain; give --row N, or --new FILE for a table of new rows")
     check_output(csv, Path(reading.path), new)
     table = read_and_describe(reading)
-    assert table.file_rows is not None
-    queries = (
-        read_new_rows(new, table, reading) if new else table.features.set_axis(table.file_rows)
-    )
+    assert table.file_rows is not None and table.rules is not None
+    queries = table.features.set_axis(table.file_rows)
+    if new:
+        sheet = reading.sheet if new == Path(reading.path) else None
+        queries = read_new_and_describe(new, table.rules, sheet=sheet).features
     explained = queries.index[:_MOST_EXPLAINED] if row is None else [row]
     position = None if row is None else _position(row, queries.index, new or Path(reading.path))
     left_out = None if new else position

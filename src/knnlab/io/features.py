@@ -131,10 +131,9 @@ class Features:
             return self._add_categories(column)
         filled = ~is_missing if is_missing.any() else slice(None)
         known, classes = values[filled], self.labels.codes[filled]
+        reason = screening.unfit_numbers(column, known, distinct, classes, self.labels.names)
         if rule.unit == DURATION and _is_time_of_day(column, known):
             reason = Unfit.DATES
-        else:
-            reason = screening.unfit_numbers(column, known, distinct, classes, self.labels.names)
         if reason is Unfit.BLOCKS:
             self._blocks[column] = numbers
         if screen and self._drops(column, reason):

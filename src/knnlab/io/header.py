@@ -26,7 +26,7 @@ def find_header(grid: Grid, wanted: Collection[str]) -> int:
         cells = top.row(row)
         named = [at for at, cell in enumerate(cells) if name_key(cell) in keys]
         typical = _typical(top, row, named[:1])
-        is_data = np.mean(list(typical.values())) > 0.5
+        is_data = 2 * sum(typical.values()) > len(typical)
         # Names may be numbers: wavelengths beside a word, or pandas' 0, 1, 2.
         if named and (
             not is_data

@@ -54,7 +54,7 @@ def lay_out(grid: Grid, wanted: Collection[str], target: str | None, log: Log) -
             log.note("The header is one cell short, so the first column is row names")
         least = max(at for at, name in enumerate(header, 1) if name)
     else:
-        width = least = np.bincount(body.widths).argmax()
+        width = least = int(np.bincount(body.widths).argmax())
     label = None if target is None else Names(header).find(target)
 
     body = leave_out(_repeated_headers(body, header), "the header again")

@@ -91,7 +91,9 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
     groups = None if group is None else roles.read_groups(group, log, asked_for=True)
     if groups is not None and split and (divided := _divided(groups, is_test)):
         raise Refusal(divided, "correct it", split.option("ignore"))
-    if groups is None and subjects and not settings.no_group:
+    if groups is None and subjects and settings.no_group:
+        log.caution("Rows that belong together may be split, which flatters scores", subjects[0])
+    elif groups is None and subjects:
         groups = _subjects_as_groups(subjects[0], is_test, features, log)
     if groups is not None:
         features.restore_within(groups)

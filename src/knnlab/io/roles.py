@@ -31,7 +31,7 @@ def label_rule(column: Column) -> ColumnRule:
     texts, kinds, _, counts, of_row = column.spellings
     if column.name in texts and counts[at := texts.index(column.name)] == 1:
         raise column.refusal(of_row == at, "starts a second table", "move it to its own file")
-    for at in np.flatnonzero((kinds == MISSING) & (counts > len(of_row) / 5)):
+    for at in np.flatnonzero((kinds == MISSING) & (counts > len(of_row) / 5)).tolist():
         if rule.categories[texts[at]] is None and texts[at][0].isalpha() and kinds.max() == WORD:
             if len(set(rule.categories.values()) - {None}) == 1:
                 return category_rule(replace(column, keep=True))

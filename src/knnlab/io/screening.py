@@ -113,7 +113,8 @@ def is_mostly_amounts(column: Column) -> bool:
 
 
 def is_written_as_numbers(column: Column) -> bool:
-    return np.mean([bool(_AMOUNT.search(text)) for text in column.spellings.texts[:_SAMPLE]]) > 0.8
+    sample = column.spellings.texts[:_SAMPLE]
+    return sum(bool(_AMOUNT.search(text)) for text in sample) > 0.8 * len(sample)
 
 
 def unfit_categories(column: Column, categories: Categories, labels: Categories) -> Unfit | None:

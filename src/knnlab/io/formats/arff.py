@@ -76,7 +76,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _attributes(lines: Iterator[Record]) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for number, (keyword, *rest) in lines:
         if keyword.lower() == "@data":
             return attributes

@@ -3,7 +3,7 @@
 import re
 import shlex
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
@@ -99,9 +99,8 @@ def _grid(sheet: calamine.CalamineSheet, most_rows: int | None = None) -> Grid:
     if sheet.start is None:
         return Grid.of(*tabulate([]))
     margin = [""] * sheet.start[1]
-    rows: list[list[Any]] = [
-        [*margin, *row] for row in islice(sheet.iter_rows(preserve_errors=True), most_rows)
-    ]
+    stored_rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    rows = [[*margin, *row] for row in islice(stored_rows, most_rows)]
     # A cell merged down a column, such as one class beside its rows, holds for each of them.
     with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
