@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from knnlab.classifiers.multiscale import MultiscaleKNNClassifier as MultiscaleKNNClassifier
     from knnlab.classifiers.naive_bayes import NaiveBayesClassifier as NaiveBayesClassifier
     from knnlab.classifiers.prototype import PrototypeClassifier as PrototypeClassifier
+    from knnlab.classifiers.stacked.model import StackedKNNClassifier as StackedKNNClassifier
     from knnlab.classifiers.strength import bayesian_strength as bayesian_strength
     from knnlab.evaluation.sweep import sweep_k as sweep_k
 
@@ -17,6 +18,7 @@ _HOMES = {
     "MultiscaleKNNClassifier": "classifiers.multiscale",
     "NaiveBayesClassifier": "classifiers.naive_bayes",
     "PrototypeClassifier": "classifiers.prototype",
+    "StackedKNNClassifier": "classifiers.stacked.model",
     "bayesian_strength": "classifiers.strength",
     "sweep_k": "evaluation.sweep",
 }

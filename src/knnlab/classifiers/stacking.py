@@ -1,15 +1,16 @@
-"""Weights over k that are fitted together, with an offset for each class.
+"""Weights for several kinds of evidence that are fitted together, with an offset for each class.
 
-This is logistic regression on the training rows' leave-one-out evidence, in which all classes
-share the weights and no weight is negative.
+This is logistic regression on the evidence for held-out training rows, in which all classes share
+the weights and no weight is negative.
 """
 
 import numpy as np
 
+from knnlab.neighbors.threads import one_blas_thread
+
 _MOST_K = 24
 _MOST_CELLS = 2**24
-_PENALTY = 1.0
-_LBFGS_OPTIONS = {"ftol": 1e-11, "maxcor": 30}
+_LEAST_GAIN = 1e-7  # in total log loss; a Newton step that promises less is the last
 
 
 def stacked_k(largest: int) -> np.ndarray:
@@ -29,33 +30,52 @@ def stacked_rows(labels: np.ndarray, classes: int) -> np.ndarray:
     return chosen
 
 
-def stack(evidence: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From evidence (rows, k, classes) and true classes (rows,): weights (k,), offsets (classes,).
+@one_blas_thread()
+def stack(
+    evidence: np.ndarray, truth: np.ndarray, prior: np.ndarray | None = None, penalty: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """From evidence (rows, kinds, classes): weights (kinds,) and offsets (classes,).
 
-    They minimise the log loss of softmax(weighted evidence + offsets), plus half their squares.
+    `truth` is each row's class (rows,), or its share in each class (rows, classes). The result
+    minimises the log loss of softmax(weighted evidence + offsets), plus `penalty` times half its
+    squared distance from the `prior`, which lists weights and then offsets, and is 0 by default.
     """
     # Loaded here because most fits never stack, and the import is slower than a small fit.
-    from scipy.optimize import minimize
+    from scipy.optimize import nnls
     from scipy.special import log_softmax
 
-    _, scales, classes = evidence.shape
-    by_k = np.ascontiguousarray(evidence.transpose(1, 2, 0))
-    truth = np.arange(classes)[:, None] == labels
+    _, kinds, classes = evidence.shape
+    by_kind = np.ascontiguousarray(evidence.transpose(1, 2, 0))
+    flat = by_kind.reshape(kinds, -1)
+    shares = truth.T if truth.ndim == 2 else np.arange(classes)[:, None] == truth
+    prior = np.zeros(kinds + classes) if prior is None else prior
 
-    def loss_and_slope(fitted: np.ndarray) -> tuple[float, np.ndarray]:
-        # einsum, unlike a matrix product, adds in the same order on any number of threads.
-        scores = np.einsum("k,kcr->cr", fitted[:scales], by_k) + fitted[scales:, None]
+    def loss_and_proba(fitted: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = (fitted[:kinds] @ flat).reshape(shares.shape) + fitted[kinds:, None]
         log_proba = log_softmax(scores, axis=0)
-        excess = np.exp(log_proba) - truth
-        slope = np.concatenate([np.einsum("kcr,cr->k", by_k, excess), excess.sum(axis=1)])
-        loss = _PENALTY * (fitted**2).sum() / 2 - log_proba[truth].sum()
-        return loss, slope + _PENALTY * fitted
+        loss = penalty * ((fitted - prior) ** 2).sum() / 2 - (shares * log_proba).sum()
+        return loss, np.exp(log_proba)
 
-    bounds = [(0, None)] * scales + [(None, None)] * classes
-    fitted, least = np.zeros(scales + classes), np.inf
-    # L-BFGS-B can stall against a bound and report success, so restart it until it gains nothing.
+    fitted = prior
+    loss, proba = loss_and_proba(fitted)
     while True:
-        found = minimize(loss_and_slope, fitted, jac=True, bounds=bounds, options=_LBFGS_OPTIONS)
-        if not found.fun < least * (1 - 1e-9):
-            return fitted[:scales], fitted[scales:]
-        fitted, least = found.x, found.fun
+        excess, weighted = proba - shares, by_kind * proba
+        slope = np.concatenate([flat @ excess.ravel(), excess.sum(axis=1)])
+        slope += penalty * (fitted - prior)
+        across, means = weighted.sum(axis=2), np.vstack([weighted.sum(axis=1), proba])
+        moments = [
+            [weighted.reshape(kinds, -1) @ flat.T, across],
+            [across.T, np.diag(proba.sum(axis=1))],
+        ]
+        root = np.linalg.cholesky(
+            np.block(moments) - means @ means.T + penalty * np.eye(len(slope))
+        )
+        # Newton's step, as least squares above a floor: 0 for a weight, far below for an offset.
+        room = np.concatenate([fitted[:kinds], np.full(classes, 10.0)])
+        step = nnls(root.T, root.T @ room - np.linalg.solve(root, slope))[0] - room
+        while -slope @ step > _LEAST_GAIN and (trial := loss_and_proba(fitted + step))[0] >= loss:
+            step /= 2
+        fitted = fitted + step
+        if not -slope @ step > _LEAST_GAIN:
+            return fitted[:kinds], fitted[kinds:]
+        loss, proba = trial

@@ -1,0 +1,1 @@
+"""Stacked k-NN: columns, the distances learnt on them, neighbours' evidence, and the model."""

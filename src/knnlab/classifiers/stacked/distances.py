@@ -1,0 +1,166 @@
+"""The two distances that stacked k-NN learns from labelled rows.
+
+`matrix` is always (rows, columns), in a shuffled order, so that any stretch of it is a sample.
+`shares` is (rows, classes): how each distinct row's copies divide among the classes.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import xlogy
+from sklearn.tree import DecisionTreeClassifier
+
+_WEIGHT_FLOOR = 0.1  # of the mean information, given to every column so that none is lost
+_SLOPE_ROUNDS = 2
+_SLOPE_ROWS = 400  # in each round's kernel fit
+_SLOPE_RIDGE = 0.1  # of the kernel's peak
+_SLOPE_POWER = 0.4  # of the mean squared slope; 0.5 would trust the slopes fully
+_TREE_COLUMNS = 12
+_TREE_LEAVES = 12
+_STEP_HEIGHT = 2.0  # before weighting, where a column's standard deviation is about 1
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Distance:
+    """A metric on weighted columns, steps at thresholds, and directions that mix the columns."""
+
+    metric: str
+    weights: np.ndarray  # (columns + steps,)
+    directions: np.ndarray  # (columns, directions)
+    stepped: np.ndarray = field(default_factory=lambda: np.zeros(0, np.intp))  # each step's column
+    thresholds: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+    def points(self, matrix: np.ndarray) -> np.ndarray:
+        """(rows, columns) -> (rows, columns + steps + directions)"""
+        steps = matrix[:, self.stepped] > self.thresholds
+        points = np.hstack([matrix, steps, matrix @ self.directions])
+        points[:, : len(self.weights)] *= self.weights
+        return points
+
+    def reliance(self, matrix: np.ndarray) -> np.ndarray:
+        """Each column's share of the spread between the rows, (columns,)."""
+        points, width = self.points(matrix)[:, : len(self.weights)], matrix.shape[1]
+        spread = (abs(points - points.mean(axis=0)) ** (1 + (self.metric == "euclidean"))).mean(0)
+        spread = np.bincount(np.r_[:width, self.stepped], spread)
+        mixed = matrix.var(axis=0) * (self.directions**2).sum(axis=1)
+        spread += mixed * (matrix @ self.directions).var(axis=0).sum() / (mixed.sum() + _TINY)
+        return spread / (spread.sum() + _TINY)
+
+
+def learn_distances(matrix: np.ndarray, shares: np.ndarray, source: np.ndarray) -> list[Distance]:
+    """A Manhattan and a Euclidean distance. `source` holds the feature behind each column."""
+    labels, width = shares.argmax(axis=1), matrix.shape[1]
+    information = np.bincount(source, _information(matrix, labels))[source]
+    stepped, thresholds = _thresholds(matrix, labels, information)
+    steps = _STEP_HEIGHT * (matrix[:, stepped] > thresholds)
+    information = np.r_[information, _information(steps, labels)]
+    start = (information + _WEIGHT_FLOOR * information.mean() + _TINY) ** 0.25
+    weights = _slope_weights(np.hstack([matrix, steps]), shares, start)
+    weights[width:] *= _STEP_HEIGHT
+    return [
+        Distance("manhattan", weights, np.zeros((width, 0)), stepped, thresholds),
+        _discriminant_distance(matrix, shares, start[:width]),
+    ]
+
+
+def _information(matrix: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each column's mutual information with the class, less what chance alone would give."""
+    rows, width = matrix.shape
+    bins, sizes = int(np.clip(np.sqrt(rows / 8), 4, 12)), np.bincount(labels)
+    cells = np.clip((matrix + 2) * (bins / 4), 0, bins - 1).astype(np.intp)
+    cells += bins * (np.arange(width) + width * labels[:, None])
+    counts = np.bincount(cells.ravel(), minlength=len(sizes) * width * bins)
+    counts = counts.reshape(len(sizes), width, bins)
+    in_bin = counts.sum(axis=0)
+    joint = xlogy(counts, counts).sum(axis=(0, 2)) - xlogy(in_bin, in_bin).sum(axis=1)
+    chance = (np.count_nonzero(in_bin, axis=1) - 1) * (np.count_nonzero(sizes) - 1) / 2
+    return np.maximum(joint - xlogy(sizes, sizes / rows).sum() - chance, 0) / rows
+
+
+def _thresholds(
+    matrix: np.ndarray, labels: np.ndarray, information: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values at which a small tree finds that the class changes abruptly."""
+    chosen = np.argsort(-information, kind="stable")[:_TREE_COLUMNS]
+    columns = matrix[:, chosen].astype(np.float32)
+    # A split must gain more than the best of so many would by chance.
+    nats = np.log(matrix.size) + (labels.max() + 1) / 2
+    model = DecisionTreeClassifier(
+        criterion="entropy",
+        max_leaf_nodes=_TREE_LEAVES,
+        min_impurity_decrease=nats / np.log(2) / len(matrix),
+        random_state=0,
+    )
+    tree = model.fit(columns, labels, check_input=False).tree_
+    members, abrupt = {0: np.arange(len(matrix))}, []
+    for node in np.flatnonzero(tree.children_left >= 0):
+        rows = members[node]
+        column = columns[rows, tree.feature[node]]
+        above = column > tree.threshold[node]
+        members[tree.children_left[node]] = rows[~above]
+        members[tree.children_right[node]] = rows[above]
+        # A step must beat a straight line, and by more than rounding if there are two values.
+        if _explained(above, labels[rows]) > 1.001 * _explained(column, labels[rows]):
+            abrupt.append(node)
+    return chosen[tree.feature[abrupt]], tree.threshold[abrupt]
+
+
+def _explained(column: np.ndarray, labels: np.ndarray) -> float:
+    """How much of the class indicators' variance a straight line in `column` accounts for."""
+    centred = column - column.mean(dtype=float)
+    return float((np.bincount(labels, centred) ** 2).sum() / (centred @ centred))
+
+
+def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weigh each column by how steeply a kernel regression of the class changes along it.
+
+    Unlike mutual information, this sees columns that matter only together.
+    """
+    for turn in range(_SLOPE_ROUNDS):
+        rows = (turn * _SLOPE_ROWS + np.arange(min(_SLOPE_ROWS, len(matrix)))) % len(matrix)
+        points = (_centred(matrix[rows]) * weights).astype(np.float32)
+        products = points @ points.T
+        lengths = products.diagonal()
+        apart = np.sqrt(np.maximum(lengths + lengths[:, None] - 2 * products, 0))
+        width = 2 * apart.mean() + _TINY
+        kernel = np.exp(apart / -width)
+        fitted = _ridge(kernel.copy(), _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)
+        pull = kernel / (apart + width / 1000)
+        np.fill_diagonal(pull, 0)
+        squares = np.zeros(len(weights))
+        for column in fitted.T[: 1 if shares.shape[1] == 2 else None, :, None]:
+            squares += ((pull @ (column * points) - (pull @ column) * points) ** 2).sum(axis=0)
+        squares *= weights**2
+        weights = (squares / (squares.mean() + _TINY) + 1e-6) ** _SLOPE_POWER
+    return weights
+
+
+def _discriminant_distance(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> Distance:
+    """Half its variance is along shrunken linear discriminants, and half along the columns."""
+    (rows, width), centred = matrix.shape, _centred(matrix) * weights
+    targets = shares / np.sqrt(shares.sum(axis=0) + _TINY)
+    total, shrinkage = (centred**2).sum() + _TINY, min(0.9, 0.02 + width / rows)
+    penalty = total / width * shrinkage / (1 - shrinkage)
+    if width <= rows:
+        slopes = _ridge(centred.T @ centred, centred.T @ targets, penalty)
+    else:
+        slopes = centred.T @ _ridge(centred @ centred.T, targets, penalty)
+    # Turning the regression's slopes into discriminants is Hastie's optimal scoring.
+    between, turn = np.linalg.eigh(slopes.T @ (centred.T @ targets))
+    between, turn = np.minimum(between[between > 1e-6], 0.98), turn[:, between > 1e-6]
+    directions = slopes @ turn / np.sqrt(between * (1 - between))
+    directions *= np.sqrt(total / (((centred @ directions) ** 2).sum() + _TINY))
+    return Distance("euclidean", weights, directions * weights[:, None])
+
+
+def _ridge(gram: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
+    """Solve (gram + penalty I) x = targets, overwriting `gram`."""
+    gram.flat[:: len(gram) + 1] += penalty
+    factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    return cho_solve(factor, targets, check_finite=False)
+
+
+def _centred(matrix: np.ndarray) -> np.ndarray:
+    return matrix - matrix.mean(axis=0)
