@@ -10,11 +10,24 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
-from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
+from knnlab import (
+    KNNClassifier,
+    MultiscaleKNNClassifier,
+    NaiveBayesClassifier,
+    PrototypeClassifier,
+    StackedKNNClassifier,
+)
 from knnlab.errors import InputError
 
 each_kind = pytest.mark.parametrize(
-    "kind", [KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier]
+    "kind",
+    [
+        KNNClassifier,
+        MultiscaleKNNClassifier,
+        NaiveBayesClassifier,
+        PrototypeClassifier,
+        StackedKNNClassifier,
+    ],
 )
 
 
@@ -44,6 +57,7 @@ def mixed():
         NaiveBayesClassifier(),
         PrototypeClassifier(),
         PrototypeClassifier(normalize=False, weighted="select"),
+        StackedKNNClassifier(),
     ],
     ids=str,
 )
@@ -146,6 +160,7 @@ def test_reordered_columns_are_refused_even_if_numbered(kind):
         MultiscaleKNNClassifier(scale=None),
         NaiveBayesClassifier(),
         PrototypeClassifier(normalize=False),
+        StackedKNNClassifier(),
     ],
     ids=str,
 )
