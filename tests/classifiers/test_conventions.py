@@ -1,11 +1,15 @@
 """What holds for every classifier of tables."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from sklearn import config_context
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
@@ -52,6 +56,7 @@ def mixed():
     [
         KNNClassifier(),
         KNNClassifier("auto", column_weights="cv"),
+        KNNClassifier("auto", "auto", ties="nearest", weights="distance"),
         MultiscaleKNNClassifier(),
         MultiscaleKNNClassifier("strength", 2, "pooled", k_weights="stacked"),
         NaiveBayesClassifier(),
@@ -178,3 +183,74 @@ def test_settings_can_be_searched(mixed):
     assert (
         GridSearchCV(KNNClassifier(), grid, cv=2, error_score="raise").fit(*mixed).best_score_ > 0.9
     )
+
+
+@each_kind
+@pytest.mark.parametrize(
+    "labels",
+    [np.linspace(0, 1, 6), [0.5, 1, 0.5, 1, 0.5, 1], pd.Series(np.linspace(0, 1, 6), dtype=object)],
+)
+def test_continuous_labels_are_refused(kind, labels):
+    with pytest.raises(InputError, match="continuous"):
+        kind().fit(np.arange(6.0)[:, None], labels)
+
+
+@pytest.mark.parametrize("bad", [True, np.True_, 2.0, "3", -1])
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        (KNNClassifier, "n_neighbors"),
+        (KNNClassifier, "max_left_out"),
+        (MultiscaleKNNClassifier, "max_k"),
+    ],
+)
+def test_only_a_whole_number_counts_neighbours_or_rows(kind, name, bad):
+    X, y = load_iris(return_X_y=True)
+    with pytest.raises(InputError, match=f"{name} cannot be"):
+        kind(**{name: bad}).fit(X, y)
+    with pytest.raises(InputError, match="n_neighbors cannot be"):
+        KNNClassifier().fit(X, y).kneighbors(X, bad)
+
+
+@pytest.mark.parametrize(
+    ("kind", "late_fault"),
+    [
+        (KNNClassifier, {"n_neighbors": 50}),
+        (MultiscaleKNNClassifier, {"max_k": 50}),
+        (NaiveBayesClassifier, {"alpha": True}),
+        (PrototypeClassifier, {"weighted": "spred"}),
+    ],
+)
+def test_a_fit_that_fails_changes_nothing(kind, late_fault):
+    X, y = load_iris(return_X_y=True)
+    fitted, unfitted = kind().fit(X, y), kind()
+    expected = fitted.predict(X)
+    for model in fitted, unfitted:
+        with pytest.raises(InputError):
+            model.set_params(**late_fault).fit(X[:9, :2], list("xyz") * 3)
+    assert fitted.predict(X).tolist() == expected.tolist()
+    with pytest.raises(NotFittedError):
+        unfitted.predict(X)
+
+
+@each_kind
+@pytest.mark.parametrize("others", [[1, 2], [-np.inf, 2], [np.nan, 2]])
+def test_infinity_is_refused_by_name(kind, others):
+    with pytest.raises(InputError, match="'age' holds infinity"):
+        kind().fit(pd.DataFrame({"age": [np.inf, *others]}), list("aab"))
+
+
+def test_groups_reach_fit_through_metadata_routing():
+    X, y = load_iris(return_X_y=True)
+    with config_context(enable_metadata_routing=True):
+        model = make_pipeline(KNNClassifier("auto").set_fit_request(groups=True))
+        assert model.fit(X, y, groups=y)[-1].choice_.accuracy == 0
+
+
+@each_kind
+def test_every_parameter_and_public_method_is_documented(kind):
+    for name in kind().get_params():
+        assert re.search(rf"^\s*{name} : .*default=", kind.__doc__, re.MULTILINE), name
+    for name, method in vars(kind).items():
+        if callable(method) and not name.startswith("_"):
+            assert "Parameters\n" in method.__doc__ and "Returns\n" in method.__doc__, name

@@ -78,12 +78,12 @@ def test_the_mixed_distance_is_the_definition(rows, metric):
     assert_allclose(distances[0] ** power, np.sort(sums))
 
 
-def test_a_missing_cell_is_filled_from_the_training_rows():
+def test_a_missing_value_is_filled_from_the_training_rows():
     model = KNNClassifier(3).fit([["a", 0], ["b", 1], ["b", 8]], list("xyy"))
     assert_allclose(model.kneighbors([[None, None]]), model.kneighbors([["b", 3]]))
 
 
-def test_a_new_symbol_favours_no_row():
+def test_a_new_category_favours_no_row():
     model = KNNClassifier(3).fit([["a", 0], ["b", 1], ["b", 8]], list("xyy"))
     assert model.kneighbors([["z", 0.6]], return_distance=False).tolist() == [[1, 0, 2]]
 
@@ -104,6 +104,12 @@ def test_changing_the_table_after_fitting_changes_nothing():
         ({"metric": "euclidian"}, "did you mean 'euclidean'"),
         ({"scale": "standardise"}, "did you mean 'standard'"),
         ({"ties": "closest"}, "tie rule"),
+        ({"distance_ties": "shared"}, "did you mean 'share'"),
+        ({"weights": "distances"}, "did you mean 'distance'"),
+        ({"metric": "auto"}, "along with k"),
+        ({"class_weight": "balance"}, "did you mean 'balanced'"),
+        ({"class_weight": {2: 5}}, "names no class 2"),
+        ({"class_weight": {0: -1}}, "none negative"),
         ({"column_weights": "spred"}, "did you mean 'spread'"),
         ({"column_weights": [1, 2]}, "give 1 column weights"),
     ],

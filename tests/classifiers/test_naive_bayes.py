@@ -58,6 +58,22 @@ def test_it_agrees_with_gaussian_nb():
     assert_allclose(NaiveBayesClassifier().fit(X, y).predict_log_proba(X), expected, atol=1e-9)
 
 
+def test_priors_are_gaussian_nbs_and_show_in_the_working():
+    X, y = load_wine(return_X_y=True)
+    expected = GaussianNB(priors=[0.1, 0.2, 0.7]).fit(scale(X), y).predict_proba(scale(X))
+    assert_allclose(posteriors(X, y, priors=[0.1, 0.2, 0.7]), expected, atol=1e-9)
+    working = NaiveBayesClassifier(priors="uniform").fit(TAX, EVADE).explain(QUERY)
+    assert working.products == {"No": Fraction(5, 36), "Yes": Fraction(1, 15)}
+
+
+@pytest.mark.parametrize(
+    ("priors", "message"), [([1], "give 2 priors"), ([1, 1], "sum to 2"), ("equal", "'uniform'")]
+)
+def test_bad_priors_are_named(priors, message):
+    with pytest.raises(InputError, match=message):
+        NaiveBayesClassifier(priors=priors).fit(TAX, EVADE)
+
+
 def test_a_third_value_in_the_last_row_makes_a_column_normal():
     X, y = scale(np.r_[np.arange(99) % 2, 0.5])[:, None], np.arange(100) % 4 == 0
     assert_allclose(posteriors(X, y), GaussianNB().fit(X, y).predict_proba(X), atol=1e-9)

@@ -47,12 +47,21 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _counts(self) -> Selection:
+        return self.counts
+
+    def _read_training(
+        self, X: Any, y: Any, check_finite: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The values, and each row's position in `classes_`. Sets `features_` too."""
         table = read_table(X)
         validate_data(self, table, y, skip_check_array=True)
         self.features_, values = read_features(
-            table, self.categorical, self.counts, self._keeps_sparse
+            table,
+            self.categorical,
+            self._counts(),
+            keep_sparse=self._keeps_sparse,
+            check_finite=check_finite,
         )
         self.classes_, labels = read_labels(y, values.shape[0])
         if np.asarray(y).ndim == 2:

@@ -26,6 +26,7 @@ class Encoding:
     category: np.ndarray  # (matrix columns,) the category that each marks, or NaN for a copy
     is_categorical: np.ndarray  # (matrix columns,)
     unscaled: np.ndarray  # (matrix columns,) categories and counts
+    was_complete: bool  # whether the training rows had no missing value
 
     @property
     def weights(self) -> np.ndarray:
@@ -41,9 +42,9 @@ class Encoding:
             return values
         return np.where(np.isnan(values), self.fill, values)
 
-    def apply(self, values: np.ndarray) -> np.ndarray:
+    def apply(self, values: np.ndarray, is_complete: bool = False) -> np.ndarray:
         """(rows, features) -> (rows, matrix columns)"""
-        values = self.filled(values)
+        values = values if is_complete else self.filled(values)
         if not self.is_categorical.any():
             return values
         matrix = values.take(self.source, axis=1)
@@ -60,6 +61,9 @@ def fit_encoding(features: Features, values: np.ndarray) -> Encoding:
     >>> fit_encoding(features, values).apply(values).tolist()
     [[0.0, 1.0, 1.0], [1.0, 0.0, 1.5], [0.0, 1.0, 2.0]]
     """
+    means = _means(values)
+    if not (is_complete := bool(np.isfinite(means).all())):
+        features.refuse_infinity(values)
     widths, seen = np.ones(len(features.names), dtype=int), {}
     for index in np.flatnonzero(features.is_categorical & ~features.is_boolean):
         present = np.flatnonzero(_category_counts(values[:, index]))
@@ -76,12 +80,15 @@ def fit_encoding(features: Features, values: np.ndarray) -> Encoding:
         category[source == index] = present
     is_categorical = features.is_categorical[source]
     unscaled = is_categorical | features.is_count[source]
-    return Encoding(typical_row(features, values), source, category, is_categorical, unscaled)
+    fill = typical_row(features, values, means)
+    return Encoding(fill, source, category, is_categorical, unscaled, is_complete)
 
 
-def typical_row(features: Features, values: np.ndarray) -> np.ndarray:
+def typical_row(
+    features: Features, values: np.ndarray, means: np.ndarray | None = None
+) -> np.ndarray:
     """Each feature's mean, or its commonest category (the first, in a tie); 0 if it is empty."""
-    typical = mean_of_present(values)
+    typical = mean_of_present(values, means)
     typical[np.isnan(typical)] = 0
     typical[features.is_boolean] = typical[features.is_boolean] > 0.5
     for index in np.flatnonzero(features.is_categorical & ~features.is_boolean):
@@ -89,15 +96,22 @@ def typical_row(features: Features, values: np.ndarray) -> np.ndarray:
     return typical
 
 
-def mean_of_present(values: np.ndarray) -> np.ndarray:
-    """As `np.nanmean(values, axis=0)`, but quick where nothing is missing, and with no warning."""
-    mean = np.einsum("ij->j", values) / len(values)
+def mean_of_present(values: np.ndarray, means: np.ndarray | None = None) -> np.ndarray:
+    """As `np.nanmean(values, axis=0)`, but quick where nothing is missing, and with no warning.
+
+    `means` are the plain means, if they are already known.
+    """
+    mean = _means(values) if means is None else means
     if (has_missing := np.isnan(mean)).any():
         # Sorted, so that the rows' order cannot change a filled value's last digit, and so a tie.
         incomplete = np.sort(values[:, has_missing], axis=0)
         with np.errstate(invalid="ignore"):
             mean[has_missing] = np.nansum(incomplete, axis=0) / (~np.isnan(incomplete)).sum(axis=0)
     return mean
+
+
+def _means(values: np.ndarray) -> np.ndarray:
+    return np.einsum("ij->j", values) / len(values)  # quicker than mean() along short rows
 
 
 def _category_counts(column: np.ndarray) -> np.ndarray:

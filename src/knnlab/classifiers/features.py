@@ -6,7 +6,7 @@ categories, so a table can be read once and its values indexed for every split.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,24 +37,32 @@ class Features:
 
     @classmethod
     def numeric(cls, count: int) -> "Features":
-        return cls(tuple(f"x{index}" for index in range(count)), (None,) * count)
+        return cls(_numbered(count), (None,) * count)
 
     @cached_property
     def is_categorical(self) -> np.ndarray:
+        if self.categories.count(None) == len(self.names):  # far quicker on a wide table
+            return np.zeros(len(self.names), dtype=bool)
         return np.array([categories is not None for categories in self.categories])
 
     @cached_property
     def is_boolean(self) -> np.ndarray:
-        return np.array([known[0] is False if known else False for known in self.categories])
+        is_boolean = self.is_categorical.copy()
+        is_boolean[is_boolean] = [
+            known == _BOOLEAN and known[0] is False  # for (0, 1) is equal too
+            for known in map(self.categories.__getitem__, np.flatnonzero(is_boolean))
+        ]
+        return is_boolean
 
     @cached_property
     def is_count(self) -> np.ndarray:
         return np.bincount(np.array(self.counts, dtype=np.intp), minlength=len(self.names)) > 0
 
-    def read(self, X: Any, keep_sparse: bool = False) -> Any:
+    def read(self, X: Any, keep_sparse: bool = False, check_finite: bool = True) -> Any:
         """The values (rows, features) of further rows. A new category is `UNSEEN`.
 
-        With `keep_sparse`, a sparse matrix of nothing but counts stays sparse.
+        With `keep_sparse`, a sparse matrix of nothing but counts stays sparse. A caller who
+        turns `check_finite` off must pass the values to `fit_encoding`, which checks for free.
         """
         table = read_table(X)
         if table.shape[1] != len(self.names):
@@ -70,8 +78,8 @@ class Features:
             if np.isfinite(table.data).all():
                 return table
         table = dense(table)
-        kinds = _dtype_kinds(table)
-        is_ready = np.where(self.is_categorical, self.is_boolean & (kinds == "b"), _numeric(kinds))
+        is_ready = _has_dtype(table, "fiub") & ~self.is_categorical
+        is_ready |= _has_dtype(table, "b") & self.is_boolean
         if is_ready.all():
             values = _as_floats(table)
         else:
@@ -79,11 +87,14 @@ class Features:
             values[:, is_ready] = _as_floats(_take(table, is_ready))
             for index in np.flatnonzero(~is_ready).tolist():
                 values[:, index] = self._convert(index, _take(table, index))
-        # The sum is a quick way to see that nothing is infinite.
-        if not np.isfinite(np.einsum("ij->", values)) and (infinite := np.isinf(values)).any():
+        if check_finite and not np.isfinite(np.einsum("ij->", values)):  # a sum is quickest
+            self.refuse_infinity(values)
+        return values
+
+    def refuse_infinity(self, values: np.ndarray) -> None:
+        if (infinite := np.isinf(values)).any():
             name = self.names[infinite.any(axis=0).argmax()]
             raise InputError(f"column {name!r} holds infinity; make it a number or leave it empty")
-        return values
 
     def read_query(self, query: Any) -> np.ndarray:
         """The values (features,) of a list, a one-row table, or a mapping from name to value."""
@@ -128,19 +139,20 @@ class Features:
 
 
 def read_features(
-    X: Any, categorical: Selection = None, counts: Selection = None, keep_sparse: bool = False
+    X: Any, categorical: Selection = None, counts: Selection = None, **reading: bool
 ) -> tuple[Features, Any]:
     """A table's features, and its values (rows, features).
 
     Text, booleans and pandas categories are categorical, and `categorical` names further such
-    features. `counts` names the features that hold counts, or is "auto".
+    features. `counts` names the features that hold counts, or is "auto". `reading` has the
+    options of `Features.read`.
 
     >>> features, values = read_features([["red", 1.5], ["blue", None]])
     >>> features.categories, values.tolist()
     ((('blue', 'red'), None), [[1.0, 1.5], [0.0, nan]])
     """
     table = read_table(X)
-    names = _headers(table) or Features.numeric(table.shape[1]).names
+    names = _headers(table) or _numbered(table.shape[1])
     is_auto = isinstance(counts, str) and counts == "auto"
     counted = [] if is_auto else _positions("counts", counts, names)
     declared = set(_positions("categorical", categorical, names))
@@ -148,21 +160,20 @@ def read_features(
         features = Features(names, (None,) * len(names), tuple(counted))
         if is_auto and are_counts(table):
             features = replace(features, counts=tuple(range(len(names))))
-        return features, features.read(table, keep_sparse)
+        return features, features.read(table, **reading)
 
     table = dense(table)
-    kinds = _dtype_kinds(table)
     categories: list[tuple[Any, ...] | None] = [None] * len(names)
-    for index in np.flatnonzero(kinds == "b").tolist():
+    for index in np.flatnonzero(_has_dtype(table, "b")).tolist():
         categories[index] = _BOOLEAN
-    for index in sorted(declared.union(np.flatnonzero(~_numeric(kinds)).tolist())):
+    for index in sorted(declared.union(np.flatnonzero(~_has_dtype(table, "fiub")).tolist())):
         categories[index] = _find_categories(_take(table, index), names[index], index in declared)
     for index in counted:
         if index in declared or categories[index] not in (None, _BOOLEAN):
             raise InputError(f"counts: column {names[index]!r} is categorical; name only numbers")
         categories[index] = None
     features = Features(names, tuple(categories), tuple(counted))
-    values = features.read(table)
+    values = features.read(table, **reading)
     if is_auto and len(numeric := np.flatnonzero(~features.is_categorical)):
         numbers = values if len(numeric) == len(names) else values[:, numeric]
         if are_counts(numbers):
@@ -226,14 +237,16 @@ def _headers(table: Any) -> tuple[str, ...]:
     return tuple(map(str, table.columns.tolist())) if isinstance(table, pd.DataFrame) else ()
 
 
-def _dtype_kinds(table: Any) -> np.ndarray:
+@lru_cache(maxsize=4)
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(f"x{index}" for index in range(count))
+
+
+def _has_dtype(table: Any, kinds: str) -> np.ndarray:
+    """Which columns have one of these kinds of NumPy dtype."""
     if isinstance(table, pd.DataFrame):
-        return np.array([dtype.kind for dtype in table.dtypes.tolist()])
-    return np.full(table.shape[1], table.dtype.kind)
-
-
-def _numeric(kinds: np.ndarray) -> np.ndarray:
-    return np.strings.find("fiub", kinds) >= 0
+        return np.array([dtype.kind in kinds for dtype in table.dtypes.tolist()])
+    return np.full(table.shape[1], table.dtype.kind in kinds)
 
 
 def _take(table: Any, columns: Any) -> Any:

@@ -10,7 +10,13 @@ from knnlab.classifiers.base import TableClassifier, all_or_nothing
 from knnlab.classifiers.choice import Voting, choose_left_out, rows_to_leave_out
 from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.features import Selection
-from knnlab.classifiers.inputs import ClassWeight, check_option, check_whole_number, class_weights
+from knnlab.classifiers.inputs import (
+    ClassWeight,
+    check_option,
+    check_whole_number,
+    class_weights,
+    is_sparse,
+)
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.errors import InputError
 from knnlab.neighbors.neighborhoods import Neighborhoods, check_ties
@@ -23,7 +29,7 @@ _USUAL_K = 5  # what feature weights are cross-validated for, while k is still t
 class NeighborClassifier(TableClassifier):
     """A classifier that keeps its training rows, as `points_` in `space_` with `labels_`."""
 
-    scale: str | None = "standard"
+    scale: str | None = "auto"
     column_weights: Weighting = None
     class_weight: ClassWeight = None
     distance_ties: str = "share"
@@ -31,27 +37,32 @@ class NeighborClassifier(TableClassifier):
     weights: str = "uniform"
     max_left_out: int | None = None
 
+    def _counts(self) -> Selection:
+        return "auto" if self.counts is None and self.scale == "auto" else self.counts
+
     def _fit_points(self, X: Any, y: Any, groups: Any, metric: str, k: int = _USUAL_K) -> Scorer:
         """Keep the training rows, and return the scorer for choices made within them."""
         check_ties(self.ties, self.distance_ties)
         check_option("weights", self.weights, ["uniform", "distance"])
         check_whole_number("max_left_out", self.max_left_out, [None])
-        values, self.labels_ = self._read_training(X, y)
+        values, self.labels_ = self._read_training(X, y, check_finite=False)
         if len(values) == 1:
             raise InputError("there is only one sample to learn from; give at least two rows")
         by_class = class_weights(self.class_weight, self.classes_, self.labels_)
         self.voting_ = Voting(self.distance_ties, self.ties, self.weights == "distance", by_class)
         scorer = self._scorer(self.labels_, groups, by_class)
+        is_converted = is_sparse(X) or (isinstance(X, np.ndarray) and X.dtype != values.dtype)
         self.space_, self.points_ = fit_space(
             self.features_,
             values,
             self.labels_,
-            self.scale,
+            "standard" if self.scale == "auto" else self.scale,
             self.column_weights,
             k=k,
             metric=metric,
             voting=self.voting_,
             scorer=scorer,
+            copy=not is_converted,  # or a later change to X would change the model
         )
         self.column_weights_ = self.space_.column_weights
         return scorer
@@ -74,8 +85,9 @@ class KNNClassifier(NeighborClassifier):
         as many, up to 400, whenever the best is in the top fifth.
     metric : {"euclidean", "manhattan", "cosine", "auto"}, default="euclidean"
         "auto" chooses the metric along with k, and needs `n_neighbors="auto"`.
-    scale : {"standard", "minmax", "pooled"} or None, default="standard"
-        How numeric features are scaled, other than `counts`.
+    scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
+        How numeric features are scaled. "auto" is "standard", unless the table looks like word
+        counts or TF-IDF: sparse or nearly all 0, and never negative. Then it is None.
     ties : {"first_label", "nearest"}, default="first_label"
         A tied vote goes to the first label in sorted order, or to the tied class with the
         closest neighbour.
@@ -97,9 +109,8 @@ class KNNClassifier(NeighborClassifier):
         spread. By cross-validation, "cv" grades the features and "select" keeps the best.
     categorical : list of str or int, "all" or None, default=None
         Numeric features that hold codes. Text and booleans are always categorical.
-    counts : list of str or int, "all", "auto" or None, default="auto"
-        Features that hold word counts or TF-IDF, which are never scaled. "auto" takes all the
-        numeric features if they look so: sparse or nearly all 0, and none negative.
+    counts : list of str or int, "all" or None, default=None
+        Features that hold word counts or TF-IDF, which are never scaled.
 
     Attributes
     ----------
@@ -132,7 +143,7 @@ class KNNClassifier(NeighborClassifier):
         self,
         n_neighbors: int | str = 5,
         metric: str = "euclidean",
-        scale: str | None = "standard",
+        scale: str | None = "auto",
         ties: str = "first_label",
         *,
         weights: str = "uniform",
@@ -143,7 +154,7 @@ class KNNClassifier(NeighborClassifier):
         max_left_out: int | None = 5000,
         column_weights: Weighting = None,
         categorical: Selection = None,
-        counts: Selection = "auto",
+        counts: Selection = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.metric = metric

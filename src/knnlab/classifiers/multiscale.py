@@ -35,8 +35,9 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         those votes.
     max_k : int, "sqrt" or "all", default="sqrt"
         The largest k. For N training rows, "sqrt" is √N and "all" is N - 1.
-    scale : {"standard", "minmax", "pooled"} or None, default="standard"
-        How numeric features are scaled, other than `counts`.
+    scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
+        How numeric features are scaled. "auto" is "standard", unless the table looks like word
+        counts or TF-IDF: sparse or nearly all 0, and never negative. Then it is None.
     k_weights : {"error", "stacked"}, default="error"
         "error" weighs each k by its own `criterion`. "stacked" fits the weights together for
         log loss, with an offset for each class.
@@ -56,7 +57,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         As in `KNNClassifier`.
     categorical : list of str or int, "all" or None, default=None
         As in `KNNClassifier`.
-    counts : list of str or int, "all", "auto" or None, default="auto"
+    counts : list of str or int, "all" or None, default=None
         As in `KNNClassifier`.
 
     Attributes
@@ -91,7 +92,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         self,
         evidence: str = "posterior",
         max_k: int | str = "sqrt",
-        scale: str | None = "standard",
+        scale: str | None = "auto",
         *,
         k_weights: str = "error",
         metric: str = "euclidean",
@@ -102,7 +103,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         max_left_out: int | None = None,
         column_weights: Weighting = None,
         categorical: Selection = None,
-        counts: Selection = "auto",
+        counts: Selection = None,
     ) -> None:
         self.evidence = evidence
         self.max_k = max_k

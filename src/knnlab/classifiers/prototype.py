@@ -33,7 +33,7 @@ class PrototypeClassifier(TableClassifier):
         The class whose F1 is the criterion. By default the rarer of two, or the mean over more.
     categorical : list of str or int, "all" or None, default=None
         As in `KNNClassifier`.
-    counts : list of str or int, "all", "auto" or None, default="auto"
+    counts : list of str or int, "all" or None, default=None
         As in `KNNClassifier`.
 
     Attributes
@@ -67,7 +67,7 @@ class PrototypeClassifier(TableClassifier):
         criterion: str = "accuracy",
         pos_label: Any = None,
         categorical: Selection = None,
-        counts: Selection = "auto",
+        counts: Selection = None,
     ) -> None:
         self.normalize = normalize
         self.weighted = weighted

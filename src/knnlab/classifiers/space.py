@@ -18,7 +18,7 @@ from knnlab.classifiers.weights import (
     spread_weights,
 )
 from knnlab.neighbors.neighborhoods import Neighborhoods
-from knnlab.neighbors.scaling import Scaling, fit_scaling
+from knnlab.neighbors.scaling import Scaling, check_scale, fit_scaling
 from knnlab.neighbors.search import Searcher, nearest
 
 Weighting = str | Sequence[float] | np.ndarray | None
@@ -87,12 +87,14 @@ def fit_space(
     metric: str = "euclidean",
     voting: Voting | None = None,
     scorer: Scorer | None = None,
+    copy: bool = True,
 ) -> tuple[Space, np.ndarray]:
     """The space of the training values (rows, features), and their points in it.
 
     `weighting` is None, a weight for each feature, "spread", "cv" (graded weights) or "select"
     (weights of 0 or 1). The last two cross-validate k-NN or, if `k` is None, prototypes; by
-    default with scikit-learn's vote, for accuracy.
+    default with scikit-learn's vote, for accuracy. Without `copy`, the points may be the very
+    array of `values`.
 
     >>> values = np.array([[0.0, 5], [1, 0], [2, 9], [7, 8], [8, 1], [9, 4]])
     >>> labels = np.array([0, 0, 0, 1, 1, 1])
@@ -101,9 +103,15 @@ def fit_space(
     ([1.0, 0.0], (6, 2))
     """
     encoding = fit_encoding(features, values)
-    matrix = encoding.apply(values)
+    matrix = encoding.apply(values, encoding.was_complete)
+    check_scale(scale)
+    scale = None if encoding.unscaled.all() else scale
     scaling = fit_scaling(matrix, scale, labels, encoding.unscaled)
-    space, points = Space(encoding, scaling, np.ones(values.shape[1])), scaling.apply(matrix)
+    space = Space(encoding, scaling, np.ones(values.shape[1]))
+    if scale is None:
+        points = np.array(matrix, order="C", copy=(copy and matrix is values) or None)
+    else:
+        points = scaling.apply(matrix)
     if weighting is None:
         return space, points
     if not isinstance(weighting, str):
