@@ -65,14 +65,16 @@ def are_counts(numbers: Any) -> bool:
     """
     rows, width = numbers.shape
     if is_sparse(numbers):
-        numbers, most = numbers.tocsr(), _SPARSE_COUNTS_NONZERO * rows * width
+        numbers = numbers.tocsr()
+        stored, most = numbers.data, _SPARSE_COUNTS_NONZERO * rows * width
+        nonzero = np.bincount(numbers.indices[stored != 0], minlength=width)
     else:
-        most = _DENSE_COUNTS_NONZERO * rows * width
+        stored, most = numbers, _DENSE_COUNTS_NONZERO * rows * width
         # The first eighth of the rows rules out most tables, without a pass over the rest.
         if width < _DENSE_COUNTS_FEATURES or np.count_nonzero(numbers[: rows // 8] != 0) > most:
             return False
-    nonzero = np.ravel((numbers != 0).sum(axis=0))
-    if nonzero.sum() > most or not numbers.min() >= 0:
+        nonzero = np.count_nonzero(numbers, axis=0)
+    if nonzero.sum() > most or not stored.min(initial=0) >= 0:
         return False
     totals = np.ravel(numbers.sum(axis=0, dtype=float))
     return bool(max(totals.max(), totals[nonzero == rows].sum()) <= totals.sum() / 2)
