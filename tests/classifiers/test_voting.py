@@ -33,6 +33,7 @@ TABLE = st.lists(st.tuples(ROW, st.sampled_from("xyz")), min_size=4, max_size=25
         KNNClassifier(2, "manhattan", ties="nearest"),
         KNNClassifier(4, "cosine", weights="distance", class_weight="balanced"),
         KNNClassifier("auto", "auto", criterion="f1"),
+        KNNClassifier(3, column_weights="cv"),
         MultiscaleKNNClassifier(),
         MultiscaleKNNClassifier("strength", "all", class_weight="balanced"),
     ],

@@ -139,6 +139,12 @@ def choose_left_out(
     )
 
 
+def order_by_value(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """An order of the rows, class by class, that does not depend on their order in the table."""
+    direction = np.sqrt(np.arange(2, points.shape[1] + 2))
+    return np.lexsort((np.einsum("ij,j->i", points, direction), labels))
+
+
 def rows_to_leave_out(points: np.ndarray, labels: np.ndarray, most: int | None) -> np.ndarray:
     """All the rows, or about `most` of them, spread evenly through each class.
 
@@ -149,10 +155,8 @@ def rows_to_leave_out(points: np.ndarray, labels: np.ndarray, most: int | None) 
     """
     if most is None or len(labels) <= most:
         return np.arange(len(labels))
-    direction = np.sqrt(np.arange(2, points.shape[1] + 2))
-    order = np.lexsort((np.einsum("ij,j->i", points, direction), labels))
     sample = []
-    for rows in np.split(order, np.bincount(labels).cumsum()[:-1]):
+    for rows in np.split(order_by_value(points, labels), np.bincount(labels).cumsum()[:-1]):
         count = min(max(round(most * len(rows) / len(labels)), _FEWEST_OF_A_CLASS), len(rows))
         sample.append(rows[((np.arange(count) + 0.5) * len(rows) / count).astype(np.intp)])
     return np.sort(np.concatenate(sample))

@@ -115,7 +115,8 @@ class Scorer:
 
     def _mean(self, parts: Iterable[_Estimate]) -> Scores:
         """The mean of estimates, which may come one at a time to save memory."""
-        scores, influence = [], np.zeros((1, 1))
+        scores = []
+        influence: np.ndarray = np.zeros(1)
         for score, own in parts:
             scores.append(score)
             influence = influence + own

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from knnlab.classifiers.base import TableClassifier, all_or_nothing
+from knnlab.classifiers.choice import Voting
 from knnlab.classifiers.features import Selection
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.classifiers.weights import class_prototypes
@@ -100,7 +101,7 @@ class PrototypeClassifier(TableClassifier):
             weighting = "spread" if weighting else None
         scale, scorer = "minmax" if self.normalize else None, self._scorer(labels, groups)
         self.space_, _ = fit_space(
-            self.features_, values, labels, scale, weighting, k=None, scorer=scorer
+            self.features_, values, labels, scale, weighting, k=None, voting=Voting(), scorer=scorer
         )
         self.column_weights_ = self.space_.column_weights
         self.prototype_values_ = class_prototypes(self.features_, values, labels)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knnlab.classifiers.choice import Voting
+from knnlab.classifiers.choice import Voting, order_by_value
 from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.encoding import Encoding, fit_encoding
 from knnlab.classifiers.features import Features
@@ -121,8 +121,12 @@ def fit_space(
     if weighting == "spread":
         return replace(space, column_weights=spread_weights(features, values, labels)), points
     rule, classes = voting or Voting("row_order"), int(labels.max()) + 1
+    order = (
+        order_by_value(points, labels) if rule.distance_ties == "share" else np.arange(len(labels))
+    )
 
     def fit_fold(train: np.ndarray, test: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        train, test = order[train], order[test]
         known, known_labels, queries = points[train], labels[train], points[test]
         if k is None:
             known = space.points(class_prototypes(features, values[train], known_labels))
@@ -135,6 +139,6 @@ def fit_space(
 
         return proba
 
-    scorer = scorer or Scorer("accuracy", labels)
-    weights = cross_validated_weights(points, encoding.source, weighting, fit_fold, scorer)
+    scorer = (scorer or Scorer("accuracy", labels)).subset(order)
+    weights = cross_validated_weights(points[order], encoding.source, weighting, fit_fold, scorer)
     return replace(space, column_weights=weights), points
