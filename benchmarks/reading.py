@@ -1,4 +1,7 @@
-"""Time and memory of `read_table`, beside `pandas.read_csv`, which checks nothing."""
+"""CPU time and memory of `read_table`, as multiples of `pandas.read_csv`, which checks nothing.
+
+Prints a Markdown table. Each figure is the best of three runs, each in a fresh process.
+"""
 
 import resource
 import tempfile
@@ -14,18 +17,26 @@ from knnlab.io.reading import read_table
 from knnlab.io.settings import TableSettings
 
 SHAPES = {
-    "small": (300, 8, "floats"),
-    "tall": (200_000, 20, "floats"),
-    "wide": (200, 20_000, "floats"),
-    "words": (5_000, 1_000, "flags"),
+    "tall": (200_000, 20),
+    "tall, mixed": (200_000, 20),  # an identifier, categories, whole numbers and missing values
+    "wide": (200, 20_000),
+    "word counts": (5_000, 1_000),
 }
+RUNS = 3
 
 
-def write(path: Path, rows: int, columns: int, kind: str) -> None:
-    random = np.random.default_rng(0)
-    cells = random.normal(size=(rows, columns))
-    table = pd.DataFrame(cells.round(6) if kind == "floats" else (cells > 2).astype(int))
-    table.add_prefix("x").assign(label=random.choice(list("abc"), rows)).to_csv(path, index=False)
+def write(path: Path, name: str) -> None:
+    random, (rows, columns) = np.random.default_rng(0), SHAPES[name]
+    values = random.normal(size=(rows, columns)).round(6)
+    table = pd.DataFrame((values > 2).astype(int) if name == "word counts" else values)
+    if name == "tall, mixed":
+        table[0] = [f"P{row}" for row in range(rows)]
+        for column in (1, 2, 3, 4):
+            table[column] = random.choice(["north", "east", "south", "west"], rows)
+            table[column + 4] = random.integers(18, 90, rows)
+            table[column + 8] = table[column + 8].mask(random.random(rows) < 0.05)
+    table = table.add_prefix("x").assign(label=random.choice(list("abc"), rows))
+    table.to_csv(path, index=False, na_rep="NA")
 
 
 def measure(path: Path, ours: bool) -> tuple[float, int]:
@@ -39,17 +50,20 @@ def measure(path: Path, ours: bool) -> tuple[float, int]:
 
 
 def main() -> None:
+    print("| table | rows × columns | seconds | times pandas | peak MB | times pandas |")
+    print("| --- | --- | --- | --- | --- | --- |")
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with fresh, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name, (rows, columns, kind) in SHAPES.items():
-            fresh.submit(write, path, rows, columns, kind).result()
-            seconds, peak = fresh.submit(measure, path, True).result()
-            plain_seconds, plain_peak = fresh.submit(measure, path, False).result()
+        for name, (rows, columns) in SHAPES.items():
+            fresh.submit(write, path, name).result()
+            (seconds, peak), (plain_seconds, plain_peak) = (
+                min(fresh.submit(measure, path, ours).result() for _ in range(RUNS))
+                for ours in (True, False)
+            )
             print(
-                f"{name:6}{rows:8,} x {columns:<7,}{seconds:5.2f} s "
-                f"({seconds / plain_seconds:.1f} times pandas), "
-                f"{peak} MB ({peak / plain_peak:.1f} times)"
+                f"| {name} | {rows:,} × {columns:,} | {seconds:.2f} "
+                f"| {seconds / plain_seconds:.1f} | {peak} | {peak / plain_peak:.1f} |"
             )
 
 

@@ -51,3 +51,11 @@ def assert_reads_as(table, expected):
     features = features.astype(dict.fromkeys(features.select_dtypes("number"), float))
     pd.testing.assert_frame_equal(table.features, features, check_exact=True)
     assert list(table.labels) == list(expected["class"])
+
+
+def messages(rows=100):
+    random = np.random.default_rng(0)
+    words = {"ham": "see you at home for lunch today", "spam": "call now to win a cash prize"}
+    labels = np.resize(list(words), rows)
+    texts = [" ".join(random.choice(words[label].split(), 6)) for label in labels]
+    return pd.DataFrame({"class": labels, "text": texts})

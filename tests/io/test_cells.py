@@ -26,14 +26,14 @@ def test_numbers_in_any_locale(read, separator, marks):
 
 @given(st.floats(-1e12, 1e12), st.sampled_from([",.", ".,", " ,", "’."]), st.sampled_from("124"))
 def test_a_spelt_number_is_the_number(number, marks, places):
-    cells = interpret(pa.chunked_array([[spelt(number, *marks, f".{places}f")]]))
-    assert cells.values[0] == float(f"{number:.{places}f}")
+    cells = interpret(pa.table({"x": [spelt(number, *marks, f".{places}f")]}))
+    assert cells.values[0, 0] == float(f"{number:.{places}f}")
 
 
 @settings(max_examples=300)
 @given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0\uff11", max_size=7), min_size=1, max_size=30))
 def test_any_cell_is_interpreted_and_plain_numbers_as_python_reads_them(texts):
-    for text, value in zip(texts, interpret(pa.chunked_array([texts])).values, strict=True):
+    for text, value in zip(texts, interpret(pa.table({"x": texts})).values[:, 0], strict=True):
         try:
             expected = float(text)
         except ValueError:

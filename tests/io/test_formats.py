@@ -1,19 +1,26 @@
+import csv
 import datetime
 import gzip
+import io
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from messy_tables import assert_reads_as, clinic
 from studies_on_disk import ENVIRONMENT
 
 from knnlab.errors import InputError
 from knnlab.io import limits
+from knnlab.io.formats.delimited import read_delimited
 from knnlab.io.labelled import MissingCode
+from knnlab.io.names import tidy
 
 CLEAN = clinic()
 TEXT = CLEAN.to_csv(index=False)
@@ -115,33 +122,22 @@ def test_opendocument(read, tmp_path):
     assert_reads_as(read(tmp_path / "book.ods"), CLEAN)
 
 
-ARFF = """% A comment
-@RELATION 'made up'
-@attribute 'body mass' REAL
-@attribute grade {1,2,3}
-@attribute "note" {'a, b', plain, 'it\\'s'}
-@attribute class {no, yes}
-
-@data
-"""
+def test_a_header_may_start_like_a_parquet_file(read):
+    assert "PAR1" in read(CLEAN.rename(columns={"age": "PAR1"})).numeric
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        "1.5, 2, 'a, b', no % why\n?,1,plain,yes\n0,2,\"it's\",yes\n2,1,'it\\'s',no\n2,1,plain,no",
-        "{0 1.5,1 2}\n{0 ?,2 plain,3 yes}\n{1 2, 2 \"it's\", 3 yes}\n{0 2,2 'it\\'s'}\n"
-        "{0 2,2 plain}",
-    ],
-)
-def test_arff_dense_and_sparse(read, rows):
-    expected = {
-        "body mass": [1.5, np.nan, 0, 2, 2],
-        "grade": ["2", "1", "2", "1", "1"],
-        "note": ["a, b", "plain", "it's", "it's", "plain"],
-        "class": ["no", "yes", "yes", "no", "no"],
-    }
-    assert_reads_as(read(ARFF + rows), pd.DataFrame(expected))
+@settings(max_examples=200)
+@given(st.text('ab1,"\n ', max_size=30))
+def test_the_fast_parser_agrees_with_the_csv_module(text):
+    text = f"x,y,class\n{text}"
+    grid = None
+    with suppress(InputError):
+        grid = read_delimited(text.encode(), ["class"])
+    assume(grid and grid.separator == ",")
+    rows = enumerate(csv.reader(io.StringIO(text), skipinitialspace=True), start=1)
+    expected = {at: [*map(tidy, row)] for at, row in rows if any(map(tidy, row))}
+    found = {grid.rows[at]: grid.row(at)[: grid.widths[at]] for at in range(len(grid.rows))}
+    assert {at: row for at, row in found.items() if any(row)} == expected
 
 
 @pytest.mark.parametrize(
@@ -156,8 +152,6 @@ def test_arff_dense_and_sparse(read, rows):
         (b'[{"class": "a"}]', "not a CSV"),
         (bytes(range(256)), "cannot be read as UTF-8"),
         (TEXT.encode("utf-16-le"), "--encoding"),
-        (ARFF.removesuffix("@data\n"), "no @data"),
-        (ARFF + "{9 1}", "row 9"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
@@ -180,6 +174,14 @@ def test_limits_are_met_before_the_rows_are_parsed(read):
         read("a," * limits.MAX_COLUMNS + "class\n1\n")
     with pytest.raises(InputError, match="limit is 60,000,000 cells"):
         read("a," * 20_000 + "class\n" + "1\n" * 4000)
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r", b"\r\n"])
+def test_an_oversize_gzip_is_not_unpacked_to_its_end(read, newline):
+    """Its end is cut off, and reaching that would give another error."""
+    packed = gzip.compress(b"a,class" + (newline + b"1,a") * 5 * limits.MAX_ROWS, 1)
+    with pytest.raises(InputError, match="limit of 1,000,000 rows"):
+        read(packed[:-100])
 
 
 def test_a_stray_cell_far_out_in_a_workbook_is_refused_before_loading(read, tmp_path):

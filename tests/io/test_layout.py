@@ -132,6 +132,13 @@ def test_a_cell_may_hold_line_breaks_and_separators(read):
     assert_reads_as(table, CLEAN.replace("East", "East, by the river"))
 
 
+@pytest.mark.parametrize("columns", [["site", "class"], ["mass", "site", "class"], list(CLEAN)])
+@pytest.mark.parametrize("address", ["1 High St, Flat 2\nTown, County", "A, b,\nC, d, e\nF, g"])
+def test_an_address_over_several_lines(read, columns, address):
+    table = read(CLEAN[columns].replace("East", address))
+    assert_reads_as(table, CLEAN[columns].replace("East", " ".join(address.split())))
+
+
 @pytest.mark.parametrize(
     ("text", "target", "message"),
     [

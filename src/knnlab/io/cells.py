@@ -1,6 +1,7 @@
 """What a written cell says when it is taken alone: nothing, a number or a word."""
 
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ _WITH_UNIT = (
     r"(?P<number>[+-]?(?:[\d.,][\d.,'’ ]*)?\d(?:[eE][+-]?\d+)?)"
     r"(?: ?[\pL\p{Sc}%‰°℃][\pL/%°²³·.]{0,11}[23]?)?$"
 )
-_BLOCK_CELLS = 32_768  # a header or a word slows only its own block
+_HEAD_ROWS = 8
+_BLOCK_CELLS = 65_536  # a word slows only its own block
 
 
 class Cells(NamedTuple):
@@ -39,18 +41,24 @@ class Cells(NamedTuple):
     has_commas: bool  # whether any number has one
 
 
-def interpret(texts: pa.ChunkedArray) -> Cells:
-    """Read each string; a null is an empty cell.
+def interpret(texts: pa.Table) -> Cells:
+    """Read each string, in arrays of the table's shape; a null is an empty cell.
 
-    >>> interpret(pa.chunked_array([["1.5", " 1 234,5 ", "40 mm", "n/a"]])).values.tolist()
-    [1.5, 1234.5, 40.0, nan]
+    >>> interpret(pa.table({"x": ["1.5", " 1 234,5 ", "40 mm", "n/a"]})).values.T.tolist()
+    [[1.5, 1234.5, 40.0, nan]]
     """
-    kinds, values = np.empty(len(texts), np.uint8), np.empty(len(texts))
+    kinds, values = (np.empty(texts.shape, kind, order="F") for kind in (np.uint8, float))
     has_commas = False
-    for start in range(0, len(texts), _BLOCK_CELLS):
-        at = slice(start, start + _BLOCK_CELLS)
-        kinds[at], values[at], commas = _interpret_block(texts[at])
-        has_commas |= commas
+    # The header's words must not slow the numbers below, nor many short columns each other.
+    tops = [0, *range(_HEAD_ROWS, len(texts), _BLOCK_CELLS), len(texts)] if len(texts) else []
+    for top, bottom in pairwise(tops):
+        columns, height = texts[top:bottom].columns, bottom - top
+        for left in range(0, len(columns), step := _BLOCK_CELLS // height):
+            chunks = [chunk for column in columns[left : left + step] for chunk in column.chunks]
+            block = _interpret_block(pa.chunked_array(chunks))
+            at = np.s_[top:bottom, left : left + step]
+            kinds[at], values[at] = (each.reshape(-1, height).T for each in block[:2])
+            has_commas |= block.has_commas
     return Cells(kinds, values, has_commas)
 
 
@@ -58,31 +66,40 @@ def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     return np.array(pc.match_substring_regex(texts, pattern).fill_null(False))
 
 
+def tidied(texts: pa.Array) -> pa.Array:
+    """`tidy` for each text. Few need more than trimming, which is fast."""
+    texts = pc.ascii_trim_whitespace(texts)
+    untidy = matches(texts, r"[^ -~]|  ")
+    changed = pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type)
+    return pc.replace_with_mask(texts, untidy, changed) if len(changed) else texts
+
+
 def _interpret_block(block: pa.ChunkedArray) -> Cells:
-    if matches(block[:20].drop_null(), _PLAIN).all():
+    """Plain numbers skip the slower patterns, and each other text meets them only once."""
+    sample = matches(block[:20].drop_null(), _PLAIN)
+    if sample.all():
         with suppress(pa.ArrowInvalid):
             values = block.cast(pa.float64()).to_numpy()
             finite = np.isfinite(values)
             if np.count_nonzero(finite) + block.null_count == len(block):  # no `inf` or `nan`
                 return Cells(finite * np.uint8(NUMBER), values, False)
-    texts = pc.ascii_trim_whitespace(block.combine_chunks().fill_null(""))
+    texts = block.combine_chunks().fill_null("")
     kinds, values = np.full(len(texts), NUMBER, np.uint8), np.empty(len(texts))
-    plain = matches(texts, _PLAIN)
+    plain = matches(texts, _PLAIN) if sample.any() else np.zeros(len(texts), bool)
     values[plain] = texts.filter(plain).cast(pa.float64())
     others = texts.filter(~plain).dictionary_encode()
-    distinct, at = _interpret_others(others.dictionary), others.indices.to_numpy()
+    distinct, at = _interpret_others(tidied(others.dictionary)), others.indices.to_numpy()
     kinds[~plain], values[~plain] = distinct.kinds[at], distinct.values[at]
     return Cells(kinds, values, distinct.has_commas)
 
 
 def _interpret_others(texts: pa.Array) -> Cells:
-    untidy = matches(texts, r"[^ -~]|  ")
-    tidied = pa.array(map(tidy, texts.filter(untidy).to_pylist()), texts.type)
-    texts = pc.replace_with_mask(texts, pa.array(untidy), tidied)
     kinds = np.select([matches(texts, "^$"), matches(texts, _MISSING)], [EMPTY, MISSING], WORD)
     values = np.full(len(texts), np.nan)
 
     places = np.flatnonzero(matches(texts, r"^[^\da-zA-Z]*\d"))
+    if not len(places):
+        return Cells(kinds, values, False)
     digits, has_unit = _without_units(texts.take(places))
     as_point, as_comma = matches(digits, _WITH_POINT), matches(digits, _WITH_COMMA)
     is_number = (as_point | as_comma) & matches(digits, r"^[+-]?[.,]?\d")

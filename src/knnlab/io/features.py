@@ -44,7 +44,9 @@ class _Numbers(NamedTuple):
         values = read_numbers(column, rule)
         ordered = np.sort(values)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
-        return cls(rule, values, ordered[np.append(True, np.diff(ordered) > 0)[: len(ordered)]])
+        return cls(
+            rule, values, ordered[np.append(True, ordered[1:] > ordered[:-1])[: len(ordered)]]
+        )
 
 
 @dataclass
@@ -73,17 +75,16 @@ class Features:
             else:
                 self._add_words(column)
         decimal = settle_decimal_mark(source, numeric, decimal)
-        found = {column: _Numbers.of(column) for column in numeric}
-        codes = {column: missing_codes(*found[column][1:]) for column in numeric if not column.keep}
         # A code that is plain in one column holds in each other that it is far from.
-        shared = {code for each in codes.values() for code in each if code < -9}
+        negative = (_Numbers.of(c) for c in numeric if np.fmin.reduce(c.values) <= -9)
+        shared = {code for each in negative for code in missing_codes(*each[1:]) if code <= -9}
         for column in numeric:
-            numbers = found.pop(column)
-            if not column.keep and (shared or codes[column]):
-                rest = numbers.distinct[~np.isin(numbers.distinct, [*shared, *codes[column]])]
-                far = [code for code in shared if is_far_code(code, rest)]
-                numbers = _Numbers.of(column, {*codes[column], *far})
-            self._add_numbers(column, numbers)
+            numbers = _Numbers.of(column)
+            codes = [] if column.keep else missing_codes(numbers.values, numbers.distinct)
+            if shared and not column.keep:
+                rest = numbers.distinct[~np.isin(numbers.distinct, [*shared, *codes])]
+                codes += [code for code in shared if is_far_code(code, rest)]
+            self._add_numbers(column, _Numbers.of(column, set(codes)) if codes else numbers)
         return decimal
 
     def subjects(self) -> list[Column]:

@@ -31,9 +31,7 @@ class Grid:
     def of(
         cls, texts: pa.Table, rows: np.ndarray, widths: np.ndarray, separator: str | None = None
     ) -> "Grid":
-        chunks = [chunk for column in texts.columns for chunk in column.chunks]
-        kinds, values, has_commas = interpret(pa.chunked_array(chunks, pa.string()))
-        kinds, values = (each.reshape(texts.shape, order="F") for each in (kinds, values))
+        kinds, values, has_commas = interpret(texts)
         return cls(texts, kinds, values, rows, widths, has_commas, separator)
 
     def row(self, row: int) -> list[str]:

@@ -127,8 +127,8 @@ def _remarks(body: Grid, width: int, label: int | None) -> np.ndarray:
             for text, count in zip(column.take(rows).written(), counts[rows], strict=True)
         ]
         found[rows] &= column.kinds[rows] == WORD
-        if label is None and not (others.kinds == NUMBER).any():
-            found[rows] &= is_short[rows]
+        if label is None:
+            found[rows] &= is_short[rows] | (others.kinds == NUMBER).all()
     return found
 
 
@@ -192,7 +192,8 @@ def _summary_words(
     with_words = np.flatnonzero(body.kinds.max(axis=0) == WORD).tolist()
     hits = np.zeros(body.kinds.shape, bool, order="F")
     for at in {*with_words[:_SAMPLE_COLUMNS], *{label}.intersection(with_words)}:
-        hits[:, at] = matches(body.texts.column(at), _SUMMARY)
+        encoded = body.texts.column(at).combine_chunks().dictionary_encode("encode")
+        hits[:, at] = matches(encoded.dictionary, _SUMMARY)[encoded.indices]
     # What is not a number is left blank in a summary row, or repeats the word.
     bare = ((body.kinds[:, ~numeric] == EMPTY) | hits[:, ~numeric]).all(axis=1)
     for at in np.flatnonzero(hits.any(axis=0)).tolist():

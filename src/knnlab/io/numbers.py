@@ -52,7 +52,7 @@ def holds_numbers(column: Column) -> bool:
 
 def read_numbers(column: Column, rule: ColumnRule) -> np.ndarray:
     """The column as floats, with NaN for a missing value. `settle_decimal_mark` comes first."""
-    values = column.values + 0.0  # -0.0 becomes 0.0
+    values = column.values
     if column.kinds.max() > NUMBER:
         texts, kinds, _, _, of_row = column.spellings
         if rule.unit == DURATION:
@@ -65,7 +65,7 @@ def read_numbers(column: Column, rule: ColumnRule) -> np.ndarray:
         if (odd := np.array([unit not in (None, "", rule.unit) for unit in _units(column)])).any():
             raise _refusal(column, odd[of_row], "has a unit that the table's numbers do not have")
     for low, high in (*rule.missing, *column.missing):
-        values[(values >= low) & (values <= high)] = np.nan
+        values = np.where((values >= low) & (values <= high), np.nan, values)
     if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > MAX_MAGNITUDE:
         huge = np.abs(values) > MAX_MAGNITUDE
         raise _refusal(column, huge, f"is past the limit of {MAX_MAGNITUDE:g}")

@@ -80,7 +80,8 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
         raise InputError("the target, the group and the split need a column each; name others")
 
     features = Features(labels, log)
-    split = None if split and split.unfit is Unfit.IGNORED else split
+    if split in (source.columns[at] for name in settings.ignore for at in names.matches(name)):
+        split = None
     free = _set_aside(source, {target, group, split}, settings.no_header, features.unfit)
     splits = [column for column in free if not column.keep and roles.marks_a_split(column)]
     split = split or _only_split(splits)
@@ -165,7 +166,8 @@ def _set_aside(
     for column, name in zip(source.columns, source.header, strict=True):
         if column in taken or not (name or column.kinds.max() > EMPTY):
             continue
-        if column.unfit is Unfit.WEIGHT and (odd := column.values != column.values[0]).any():
+        is_weight = column.unfit is Unfit.WEIGHT and not column.keep
+        if is_weight and (odd := column.values != column.values[0]).any():
             problem = "is a weight, and the models count every row once"
             cure = "repeat each row as often as it counts"
             raise column.refusal(odd, problem, cure, column.option("ignore"))
@@ -232,6 +234,7 @@ def _frames(
         for kind in ("numeric", "categorical", "text")
     )
     block = np.array(list(numeric.values())).reshape(len(numeric), rows).T
+    block += 0.0  # -0.0 becomes 0.0
     features = pd.DataFrame(block, columns=pd.Index(list(numeric), dtype=str), copy=False)
     if categorical:
         features = pd.concat([features, pd.DataFrame(categorical)], axis="columns")

@@ -38,5 +38,5 @@ def dataset_name(file: Path) -> str:
 
 def table_suffix(file: Path) -> str:
     """The end of the file's name that tells its format, such as `.csv.gz`."""
-    suffix = re.search(r"\.[a-z]+(\.gz)?$", file.name, re.IGNORECASE)
+    suffix = re.search(r"\.([a-z]+|sas7bdat)(\.gz)?$", file.name, re.IGNORECASE)
     return suffix[0] if suffix else ""

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from knnlab.errors import InputError
-from knnlab.io.cells import EMPTY
+from knnlab.io.cells import EMPTY, tidied
 from knnlab.io.labelled import Caution, Findings, LeftOut, MissingCode
 from knnlab.io.names import distinct_names, quoted, tidy
 from knnlab.results.wording import joined
@@ -82,22 +82,20 @@ class Column:
 
     @cached_property
     def spellings(self) -> Spellings:
-        encoded = self.texts.combine_chunks().fill_null("").dictionary_encode()
-        written, of_row = list(map(tidy, encoded.dictionary.to_pylist())), np.array(encoded.indices)
-        if "" in written:
-            stored = (of_row == written.index("")) & (self.kinds != EMPTY)
+        texts = self.texts.combine_chunks().fill_null("")
+        if (stored := (self.kinds != EMPTY) & (np.array(pc.binary_length(texts)) == 0)).any():
             numbers, at = np.unique(self.values[stored], return_inverse=True)
-            of_row[stored] = at + len(written)
-            written += map(spelt, numbers.tolist())
+            texts = pc.replace_with_mask(texts, stored, pa.array(map(spelt, numbers)).take(at))
+        encoded = texts.dictionary_encode()
+        clean = tidied(encoded.dictionary)
         if self.value_labels:
-            written = [self.value_labels.get(text, text) for text in written]
-        same, texts = pd.factorize(np.array(written, object))
-        of_row, used = pd.factorize(same[of_row])
-        last = np.empty(len(used), int)
+            clean = pa.array([self.value_labels.get(text, text) for text in clean.to_pylist()])
+        if not clean.equals(encoded.dictionary):
+            encoded = clean.take(encoded.indices).dictionary_encode()
+        of_row, last = encoded.indices.to_numpy(), np.empty(len(encoded.dictionary), int)
         last[of_row] = np.arange(len(of_row))
-        return Spellings(
-            texts[used].tolist(), self.kinds[last], self.values[last], np.bincount(of_row), of_row
-        )
+        kinds, values, counts = self.kinds[last], self.values[last], np.bincount(of_row)
+        return Spellings(encoded.dictionary.to_pylist(), kinds, values, counts, of_row)
 
     def written(self) -> np.ndarray:
         """Each row's text."""
@@ -128,7 +126,7 @@ def spelt(number: float) -> str:
     >>> spelt(2.0), spelt(float(np.float32(0.1)))
     ('2', '0.1')
     """
-    is_single = number % 1 > 0 and float(np.float32(number)) == number
+    is_single = abs(number) < 2**24 and float(np.float32(number)) == number
     return str(np.float32(number) if is_single else number + 0.0).removesuffix(".0")
 
 

@@ -57,7 +57,9 @@ def _separator(sample: bytes, keys: set[str]) -> tuple[str, int]:
     margin = 1 if best == "\t" and spaces.share == 1 else 2
     if (spaces.finds_a_name or not keys) and spaces[:2] > (fit.finds_a_name, margin * fit.rows):
         return " ", spaces.width
-    return (best, fit.width) if fit.finds_a_name or fit.share > 0.2 else (",", 1)
+    first = sample.partition(b"\n")[0].decode(errors="ignore").strip('"')
+    is_one_column = not fit.finds_a_name and (fit.share < 0.2 or name_key(first) in keys)
+    return (",", 1) if is_one_column else (best, fit.width)
 
 
 def _fit(sample: bytes, separator: str, keys: set[str]) -> _Fit:
@@ -83,7 +85,9 @@ def _by_arrow(
 ) -> tuple[pa.Table, np.ndarray, np.ndarray] | None:
     """The rows, read fast; None unless each is one line, with no spaces that need skipping."""
     has_quotes = b'"' in text
-    if separator == " " or (has_quotes and f'{separator} "'.encode() in text):
+    if separator == " " or (
+        has_quotes and any(f'{end} "'.encode() in text for end in f"{separator} \n")
+    ):
         return None
     odd: dict[int, str] = {}
 

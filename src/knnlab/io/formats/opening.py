@@ -61,10 +61,10 @@ def open_table(
 
 def _unpacked(path: Path, gzipped: bool) -> bytes:
     """The file's bytes, given up as soon as they pass a limit."""
-    if not gzipped:
+    if not gzipped and path.stat().st_size < 25 * _BLOCK_BYTES:
         return path.read_bytes()
     blocks, size, lines = [], 0, 0
-    with gzip.open(path) as file:
+    with gzip.open(path) if gzipped else path.open("rb") as file:
         while block := file.read(_BLOCK_BYTES):
             blocks.append(block)
             size += len(block)

@@ -123,8 +123,9 @@ def _apply_codebook(
         column.declared = "categorical"
     elif is_numeric:
         # Stata files often declare a code among measurements by its label alone.
-        for code in (code for code in used if _NO_ANSWER.fullmatch(labels.get(code, ""))):
+        for code in [code for code in used if _NO_ANSWER.fullmatch(labels.get(code, ""))]:
             column.kinds[cells == code] = MISSING
+            used.remove(code)
             missing.append((code, code))
     if is_numeric:
         bounds = np.clip(missing, -MAX_MAGNITUDE, MAX_MAGNITUDE).tolist()
