@@ -7,6 +7,8 @@ from messy_tables import Reader, assert_reads_as, clinic, with_cell
 
 from knnlab.errors import InputError
 from knnlab.io.cells import interpret
+from knnlab.io.reading import read_new_table
+from knnlab.io.summary import column_summary, summary_lines
 
 CLEAN = clinic()
 
@@ -125,6 +127,7 @@ def test_keep_takes_spellings_as_written(read):
     [
         (["1", "1.0", "0", "0.0"], {"0": 30, "1": 30}),
         (["1.0", "2.0", "NA"], {"1": 20, "2": 20}),
+        (["0", "1", "99", "-999"], {"0": 15, "1": 15, "99": 15}),
         (["None", "Mild"], {"Mild": 30, "None": 30}),
         (["NA", "EU", "APAC"], {"APAC": 20, "EU": 20, "NA": 20}),
         (["NA", "Mild"], {"Mild": 30, "NA": 30}),
@@ -147,23 +150,26 @@ def test_na_as_common_as_a_class_is_a_question(read):
     assert read(table, keep=["class"]).class_counts["NA"] == 20
 
 
-@settings(max_examples=150)
+ODD_CELLS = [*'ab12,;"d? ', "", "class", "Total", "1,5", "NA", "3 kg", "test", "train", "-999"]
+ODD_CELLS += ["4:35", "1.234", "a b c d", "1e999", "2024-01-01"]
+
+
+@settings(max_examples=300, deadline=None)
 @given(
-    rows=st.lists(
-        st.lists(
-            st.sampled_from(
-                [*'ab12,;"', "", "class", "Total", "1,5", "NA", "3 kg", "test", "train"]
-            ),
-            max_size=4,
-        ),
-        max_size=9,
+    rows=st.lists(st.lists(st.sampled_from(ODD_CELLS), max_size=4), max_size=9)
+    | st.lists(st.lists(st.sampled_from(ODD_CELLS), min_size=3, max_size=3), max_size=14),
+    header=st.sampled_from(["", "x,y,class\n", "id,patient,class\n", "class,x\n"]),
+    options=st.sampled_from(
+        [{}, {"no_header": True, "target": 3}, {"keep": ["*"]}, {"categorical": ["*"]}]
     ),
-    header=st.sampled_from(["", "x,y,class\n", "class,x\n"]),
 )
-def test_any_file_is_read_or_refused_in_one_line(tmp_path_factory, rows, header):
+def test_any_file_is_read_or_refused_in_one_line(tmp_path_factory, rows, header, options):
+    read = Reader(tmp_path_factory.getbasetemp())
+    path = read.save(header + "\n".join(map(",".join, rows)))
     try:
-        table = Reader(tmp_path_factory.getbasetemp())(header + "\n".join(map(",".join, rows)))
+        table = read(path, **options)
+        assert len(table.features) == len(table.labels) == len(table.file_rows)
+        assert summary_lines(table) and len(column_summary(table))
+        assert list(read_new_table(path, table.rules).features) == list(table.features)
     except InputError as error:
         assert "\n" not in str(error)
-    else:
-        assert len(table.features) == len(table.labels) == len(table.file_rows)

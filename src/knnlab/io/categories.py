@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from knnlab.io.cells import EMPTY, MISSING, NUMBER, SPREADSHEET_ERROR
+from knnlab.io.cells import EMPTY, MISSING, NUMBER, SPREADSHEET_ERROR, are_whole
 from knnlab.io.names import category_key, plain_whole, quoted
 from knnlab.io.rules import ColumnRule
 from knnlab.io.source import Column, Log
@@ -38,7 +38,7 @@ def category_rule(column: Column, as_written: bool = False, is_label: bool = Fal
         by_key[category_key(texts[at])].append(at)
     as_written = as_written or is_verbatim or _case_matters(column, by_key, is_label)
     # 1.0 is the code 1, unless there are codes such as 1.1.
-    all_whole = not is_verbatim and not (values[kinds == NUMBER] % 1).any()
+    all_whole = not is_verbatim and are_whole(values[kinds == NUMBER])
     categories: dict[str, str | None] = {texts[at]: None for at in np.flatnonzero(missing)}
     for alike in by_key.values():
         for at in alike:

@@ -62,6 +62,10 @@ def interpret(texts: pa.Table) -> Cells:
     return Cells(kinds, values, has_commas)
 
 
+def are_whole(values: np.ndarray) -> bool:
+    return bool((values == np.rint(values)).all())
+
+
 def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     return np.array(pc.match_substring_regex(texts, pattern).fill_null(False))
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from knnlab.errors import InputError
 from knnlab.io.categories import Categories, category_rule, log_spellings, read_categories
-from knnlab.io.cells import EMPTY, MISSING, WORD
+from knnlab.io.cells import EMPTY, MISSING, NUMBER, WORD, are_whole
 from knnlab.io.limits import MAX_CLASSES
 from knnlab.io.names import category_key, name_key, quoted
+from knnlab.io.numbers import missing_codes
 from knnlab.io.rules import ColumnRule
 from knnlab.io.source import Column, Log, Refusal
 
@@ -26,9 +27,16 @@ _FLAGS = dict.fromkeys(["1", "true", "yes"], True) | dict.fromkeys(["0", "false"
 def label_rule(column: Column) -> ColumnRule:
     """How to read the classes. A word such as `NA` is no class, where it can be told from one."""
     rule = category_rule(column, as_written=column.asked is not None, is_label=True)
+    texts, kinds, values, counts, of_row = column.spellings
+    if kinds.max() == NUMBER and not (
+        column.keep or column.asked or column.declared == "categorical"
+    ):
+        # A class may be numbered 99, but hardly -99.
+        codes = missing_codes(column.values, np.unique(values[kinds == NUMBER]))
+        unlabelled = [texts[at] for at in np.flatnonzero(np.isin(values, codes) & (values < 0))]
+        rule = rule.model_copy(update={"categories": rule.categories | dict.fromkeys(unlabelled)})
     if column.declared:
         return rule
-    texts, kinds, _, counts, of_row = column.spellings
     if column.name in texts and counts[at := texts.index(column.name)] == 1:
         raise column.refusal(of_row == at, "starts a second table", "move it to its own file")
     for at in np.flatnonzero((kinds == MISSING) & (counts > len(of_row) / 5)).tolist():
@@ -54,7 +62,7 @@ def check_classes(column: Column, labels: Categories) -> None:
     mostly_single = classes > max(rows / 2, 5)
     are_codes = column.asked or column.declared == "categorical"
     if not are_codes and len(numbers) > 0.8 * (kinds > MISSING).sum():
-        fractional, has_tail = (numbers % 1).any(), (counts <= 2).mean() >= 0.1
+        fractional, has_tail = not are_whole(numbers), (counts <= 2).mean() >= 0.1
         if mostly_single or (classes > (10 if fractional else 20) and (fractional or has_tail)):
             as_codes = f"{column.option('categorical')} if the numbers are codes"
             raise Refusal(

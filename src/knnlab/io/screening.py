@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from knnlab.io.categories import Categories
-from knnlab.io.cells import MEASURE, MISSING, NUMBER, WORD
+from knnlab.io.cells import MEASURE, MISSING, NUMBER, WORD, are_whole
 from knnlab.io.limits import MAX_CATEGORIES, MAX_CLASSES
 from knnlab.io.source import Column, Unfit
 
@@ -60,7 +60,7 @@ def unfit_by_form(column: Column) -> Unfit | None:
         # Tickets such as 3101 and `PC 17599`, but not amounts such as 3101 and `about 40`.
         words = [texts[at] for at in np.flatnonzero(kinds >= MEASURE)[:_SAMPLE]]
         serials = sum(bool(_SERIAL.fullmatch(word)) for word in words)
-        has_whole = (kinds == NUMBER).any() and not (values[kinds == NUMBER] % 1).any()
+        has_whole = (kinds == NUMBER).any() and are_whole(values[kinds == NUMBER])
         is_mixed = has_whole and serials > max(2, 0.8 * len(words))
         if is_mixed or _PERSONAL_NAME.fullmatch(_words(column.name)):
             return Unfit.IDENTIFIER
@@ -91,7 +91,7 @@ def named_levels(column: Column) -> list[str]:
     levels, is_named = values[kinds == NUMBER], kinds >= MEASURE
     is_scale = (
         0 < len(levels) <= 10
-        and not (levels % 1).any()
+        and are_whole(levels)
         and is_named.sum() <= 2
         and (counts[is_named] >= max(5, counts.sum() / 50)).all()
         and not np.isin(values[is_named], levels).any()
@@ -145,7 +145,7 @@ def unfit_numbers(
         return Unfit.CONSTANT if len(distinct) else Unfit.EMPTY
     if _restates(column.name, known, len(distinct), classes, labels):
         return Unfit.RESTATES
-    if distinct[0] % 1 or (distinct != np.rint(distinct)).any():
+    if not are_whole(distinct):
         return Unfit.ROW_NUMBER if _is_a_clock(known, classes) else None
     words = _words(column.name)
     if subject := _subject(column.name, known, len(distinct), classes, is_numbered=True):
