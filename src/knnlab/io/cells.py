@@ -80,6 +80,8 @@ def tidied(texts: pa.Array) -> pa.Array:
 
 def _interpret_block(block: pa.ChunkedArray) -> Cells:
     """Plain numbers skip the slower patterns, and each other text meets them only once."""
+    if matches(block[:20], "^ | $").any():
+        block = pc.ascii_trim_whitespace(block)
     sample = matches(block[:20].drop_null(), _PLAIN)
     if sample.all():
         with suppress(pa.ArrowInvalid):

@@ -85,9 +85,7 @@ def _by_arrow(
 ) -> tuple[pa.Table, np.ndarray, np.ndarray] | None:
     """The rows, read fast; None unless each is one line, with no spaces that need skipping."""
     has_quotes = b'"' in text
-    if separator == " " or (
-        has_quotes and any(f'{end} "'.encode() in text for end in f"{separator} \n")
-    ):
+    if separator == " " or (has_quotes and b' "' in text):
         return None
     odd: dict[int, str] = {}
 
