@@ -202,7 +202,9 @@ def test_bad_groups_and_class_weights_are_refused():
 def test_kriging_solves_the_textbook_system(metric):
     random = np.random.default_rng(0)
     points, query = random.normal(size=(200, 4)), random.normal(size=(1, 4))
-    view = View(distances.Distance(metric, np.ones(4), np.zeros((4, 0))), points, np.ones((200, 1)))
+    view = View(
+        distances.Distance(metric, np.ones(4), np.zeros((4, 0))), points, np.full((200, 2), 0.5)
+    )
     name = metric.replace("manhattan", "cityblock")
     far = cdist(query, points, name)[0]
     *near, edge = far.argsort()[:25]
@@ -216,8 +218,9 @@ def test_kriging_solves_the_textbook_system(metric):
 def test_rows_that_tie_are_treated_alike_wherever_the_list_ends():
     grid = np.indices((15, 15)).reshape(2, -1).T - 7.0
     distance = distances.Distance("manhattan", np.ones(2), np.zeros((2, 0)))
-    view = View(distance, grid, np.ones((225, 1)))
-    parts = view.parts(view.opinion(np.zeros((1, 2)), np.array([-1])), np.ones(2)).reshape(15, 15)
+    view = View(distance, grid, np.full((225, 2), 0.5))
+    parts = view.parts(view.opinion(np.zeros((1, 2)), np.array([-1])), np.ones(2))
+    parts = parts[:, 0].reshape(15, 15)
     for mirrored in parts.T, parts[::-1], parts[:, ::-1]:
         assert_allclose(mirrored, parts, atol=1e-12)
 

@@ -39,7 +39,7 @@ class Columns:
         self._fit_numbers(np.sort(values.T[self.numeric], axis=1))
 
         marks = []
-        for feature in np.flatnonzero(self.is_categorical | np.isnan(values).any(axis=0)):
+        for feature in np.flatnonzero(self.is_categorical | np.isnan(values).any(axis=0)).tolist():
             codes, counts = np.unique(self._codes(values, feature), return_counts=True)
             too_rare = np.sort(counts)[:-_MOST_CATEGORIES].max(initial=0)
             codes = codes[(counts > too_rare) & (counts < len(values))]

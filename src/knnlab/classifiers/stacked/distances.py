@@ -4,48 +4,48 @@
 `shares` is (rows, classes): how each distinct row's copies divide among the classes.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import xlogy
 from sklearn.tree import DecisionTreeClassifier
 
+# `benchmarks/accuracy.py --set NAME=VALUE` measures another value of any constant in this package.
 _WEIGHT_FLOOR = 0.1  # of the mean information, given to every column so that none is lost
-_SLOPE_ROUNDS = 2
-_SLOPE_ROWS = 400  # in each round's kernel fit
-_SLOPE_RIDGE = 0.1  # of the kernel's peak
-_SLOPE_POWER = 0.4  # of the mean squared slope; 0.5 would trust the slopes fully
-_TREE_COLUMNS = 12
-_TREE_LEAVES = 12
-_STEP_HEIGHT = 2.0  # before weighting, where a column's standard deviation is about 1
+_TREE_COLUMNS = 16  # the most informative, in which to look for thresholds
+_TREE_LEAVES = 48  # at most
+_STEP_MARGIN = 1.15  # how many times as much as a straight line a step must explain
+_SLOPE_ROUNDS = 3
+_SLOPE_ROWS = (256, 1024)  # in each round: a sixth of the rows, within these limits
+_SLOPE_RIDGE = 0.05  # of the kernel's peak
+_HALF_TRUST = 64  # rows from which slopes get half their full power
 _TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Distance:
-    """A metric on weighted columns, steps at thresholds, and directions that mix the columns."""
+    """A metric on weighted columns that may step at thresholds, and on mixtures of them."""
 
     metric: str
-    weights: np.ndarray  # (columns + steps,)
-    directions: np.ndarray  # (columns, directions)
-    stepped: np.ndarray = field(default_factory=lambda: np.zeros(0, np.intp))  # each step's column
-    thresholds: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    weights: np.ndarray  # (columns,)
+    directions: np.ndarray  # (columns, mixtures)
+    steps: tuple[tuple[int, float, float], ...] = ()  # column, threshold, height
 
     def points(self, matrix: np.ndarray) -> np.ndarray:
-        """(rows, columns) -> (rows, columns + steps + directions)"""
-        steps = matrix[:, self.stepped] > self.thresholds
-        points = np.hstack([matrix, steps, matrix @ self.directions])
-        points[:, : len(self.weights)] *= self.weights
+        """(rows, columns) -> (rows, columns + mixtures)"""
+        points = np.hstack([matrix * self.weights, matrix @ self.directions])
+        for column, threshold, height in self.steps:
+            points[:, column] += height * (matrix[:, column] > threshold)
         return points
 
     def reliance(self, matrix: np.ndarray) -> np.ndarray:
         """Each column's share of the spread between the rows, (columns,)."""
-        points, width = self.points(matrix)[:, : len(self.weights)], matrix.shape[1]
-        spread = (abs(points - points.mean(axis=0)) ** (1 + (self.metric == "euclidean"))).mean(0)
-        spread = np.bincount(np.r_[:width, self.stepped], spread)
-        mixed = matrix.var(axis=0) * (self.directions**2).sum(axis=1)
-        spread += mixed * (matrix @ self.directions).var(axis=0).sum() / (mixed.sum() + _TINY)
+        power = 2 if self.metric == "euclidean" else 1
+        spread = (abs(_centred(self.points(matrix))) ** power).mean(axis=0)
+        own, of_mixtures = np.split(spread, [matrix.shape[1]])
+        in_mixtures = matrix.var(axis=0) * (self.directions**2).sum(axis=1)
+        spread = own + of_mixtures.sum() * in_mixtures / (in_mixtures.sum() + _TINY)
         return spread / (spread.sum() + _TINY)
 
 
@@ -54,13 +54,13 @@ def learn_distances(matrix: np.ndarray, shares: np.ndarray, source: np.ndarray) 
     labels, width = shares.argmax(axis=1), matrix.shape[1]
     information = np.bincount(source, _information(matrix, labels))[source]
     stepped, thresholds = _thresholds(matrix, labels, information)
-    steps = _STEP_HEIGHT * (matrix[:, stepped] > thresholds)
-    information = np.r_[information, _information(steps, labels)]
-    start = (information + _WEIGHT_FLOOR * information.mean() + _TINY) ** 0.25
-    weights = _slope_weights(np.hstack([matrix, steps]), shares, start)
-    weights[width:] *= _STEP_HEIGHT
+    above = matrix[:, stepped] > thresholds
+    floor = _WEIGHT_FLOOR * information.mean() + _TINY
+    start = (np.concatenate([information, _information(above, labels)]) + floor) ** 0.25
+    weights = _slope_weights(np.hstack([matrix, above]), shares, start)
+    steps = tuple(zip(stepped, thresholds, weights[width:], strict=True))
     return [
-        Distance("manhattan", weights, np.zeros((width, 0)), stepped, thresholds),
+        Distance("manhattan", weights[:width], np.zeros((width, 0)), steps),
         _discriminant_distance(matrix, shares, start[:width]),
     ]
 
@@ -95,14 +95,13 @@ def _thresholds(
     )
     tree = model.fit(columns, labels, check_input=False).tree_
     members, abrupt = {0: np.arange(len(matrix))}, []
-    for node in np.flatnonzero(tree.children_left >= 0):
+    for node in np.flatnonzero(tree.children_left >= 0).tolist():
         rows = members[node]
         column = columns[rows, tree.feature[node]]
         above = column > tree.threshold[node]
         members[tree.children_left[node]] = rows[~above]
         members[tree.children_right[node]] = rows[above]
-        # A step must beat a straight line, and by more than rounding if there are two values.
-        if _explained(above, labels[rows]) > 1.001 * _explained(column, labels[rows]):
+        if _explained(above, labels[rows]) > _STEP_MARGIN * _explained(column, labels[rows]):
             abrupt.append(node)
     return chosen[tree.feature[abrupt]], tree.threshold[abrupt]
 
@@ -118,8 +117,10 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
 
     Unlike mutual information, this sees columns that matter only together.
     """
+    size = min(len(matrix), int(np.clip(len(matrix) // 6, *_SLOPE_ROWS)))
+    power = 0.5 * size / (size + _HALF_TRUST)  # of a mean square, so 0.5 is the slope itself
     for turn in range(_SLOPE_ROUNDS):
-        rows = (turn * _SLOPE_ROWS + np.arange(min(_SLOPE_ROWS, len(matrix)))) % len(matrix)
+        rows = (turn * size + np.arange(size)) % len(matrix)
         points = (_centred(matrix[rows]) * weights).astype(np.float32)
         products = points @ points.T
         lengths = products.diagonal()
@@ -133,7 +134,7 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
         for column in fitted.T[: 1 if shares.shape[1] == 2 else None, :, None]:
             squares += ((pull @ (column * points) - (pull @ column) * points) ** 2).sum(axis=0)
         squares *= weights**2
-        weights = (squares / (squares.mean() + _TINY) + 1e-6) ** _SLOPE_POWER
+        weights = (squares / (squares.mean() + _TINY) + 1e-6) ** power
     return weights
 
 

@@ -4,12 +4,13 @@ Under both, a neighbour's weight falls to 0 at the edge of the neighbourhood. So
 there are treated alike, whichever of them the search lists.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.classifiers.stacked.distances import Distance
-from knnlab.neighbors.compiled.jit import kernel
+from knnlab.neighbors.compiled.jit import helper, kernel
 from knnlab.neighbors.search import Searcher
 
 VOTERS = 128
@@ -36,6 +37,7 @@ class View:
     def __init__(self, distance: Distance, matrix: np.ndarray, shares: np.ndarray) -> None:
         self.distance, self.shares, self.prior = distance, shares, shares.mean(axis=0)
         self.points = np.ascontiguousarray(distance.points(matrix))
+        self.sole_class = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), -1)
         self.searcher = Searcher(self.points, distance.metric)
 
     def opinion(self, queries: np.ndarray, copies: np.ndarray) -> Opinion:
@@ -45,21 +47,17 @@ class View:
         )
         rows, distances = found.indices, found.distances
         is_other = rows != copies[:, None]
-        votes = _normalised((_closeness(distances, VOTERS)[0] * is_other[:, :VOTERS]) ** 2)
+        votes = _normalised(_closeness(distances, VOTERS)[0] * is_other[:, :VOTERS])
         closeness, radius = _closeness(distances, _KRIGED)
-        closeness *= is_other[:, :_KRIGED]
-        trust = np.sqrt(closeness / (closeness.max(axis=1, keepdims=True) + _TINY))
-        kriging = np.empty_like(trust)
+        kriging = closeness * is_other[:, :_KRIGED]
+        kriging = np.sqrt(kriging / (kriging.max(axis=1, keepdims=True) + _TINY))
+        nearest = np.ascontiguousarray(rows[:, :_KRIGED]), distances[:, :_KRIGED].copy()
+        # Where the nearest rows all agree, any weights give the same evidence.
+        classes = self.sole_class[nearest[0]]
+        mixed = np.flatnonzero((classes != classes[:, :1]).any(axis=1) | (classes[:, 0] < 0))
+        nugget, room = _NUGGET * radius + _TINY**0.25, np.empty((_KRIGED + 1, _KRIGED))
         _krige(
-            self.points,
-            self.distance.metric == "euclidean",
-            np.ascontiguousarray(rows[:, :_KRIGED]),
-            np.ascontiguousarray(distances[:, :_KRIGED]),
-            trust,
-            _NUGGET * radius + _TINY**0.25,
-            np.zeros((self.points.shape[1], _KRIGED)),
-            np.zeros((_KRIGED + 1, _KRIGED)),
-            kriging,
+            self.points, self.distance.metric == "euclidean", *nearest, mixed, nugget, room, kriging
         )
         kriging = _normalised(kriging)
         vote = np.log1p(_VOTE_SHARPNESS * self._tally(rows, votes) / (self.prior + _TINY))
@@ -96,44 +94,42 @@ def _krige(
     is_euclidean: bool,
     rows: np.ndarray,
     distances: np.ndarray,
-    trust: np.ndarray,
+    queries: np.ndarray,
     nugget: np.ndarray,
-    near: np.ndarray,
-    system: np.ndarray,
+    room: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     """Ordinary kriging with a linear variogram, in which near-copies share one vote.
 
-    Seen from the query, two neighbours' labels covary by d(i) + d(j) - d(i, j), and each has the
-    further variance nugget / trust². The `weights`, up to a factor, solve covariance x = 1.
-    `near` and `system` are room to work in.
+    Seen from a query, two neighbours' labels covary by d(i) + d(j) - d(i, j), and each has the
+    further variance nugget / weight². The `weights` of the chosen `queries` are replaced by the
+    solution of covariance x = 1. `room` is for its Cholesky factor, and one more row.
     """
-    count = rows.shape[1]
-    for query in range(len(rows)):
-        for i in range(count):
-            for column in range(points.shape[1]):
-                near[column, i] = points[rows[query, i], column]
-        for i in range(count):
-            system[i] = 0
-            for column in range(points.shape[1]):
-                own = near[column, i]
-                for j in range(_KRIGED):
-                    gap = abs(own - near[column, j])
-                    system[i, j] += gap * gap if is_euclidean else gap
-            for j in range(i, count):
-                apart = np.sqrt(system[i, j]) if is_euclidean else system[i, j]
-                covariance = distances[query, i] + distances[query, j] - apart
-                system[i, j] = covariance * trust[query, i] * trust[query, j]
-            system[i, i] += nugget[query]
-            weights[query, i] = trust[query, i]
-        for i in range(count):  # Gaussian elimination on the upper triangle
-            for j in range(i + 1, count):
-                factor = system[i, j] / system[i, i]
-                for column in range(_KRIGED):
-                    system[j, column] -= factor * system[i, column]
-                weights[query, j] -= factor * weights[query, i]
-        for i in range(count - 1, -1, -1):
-            weights[query, i] /= system[i, i]
-            for j in range(i):
-                weights[query, j] -= system[j, i] * weights[query, i]
-            weights[query, i] *= trust[query, i]
+    root, solved = room[:-1], room[-1]
+    for query in queries:
+        near, far, trust = rows[query], distances[query], weights[query]
+        for i in range(len(near)):
+            for j in range(i + 1):
+                apart = _distance(points[near[i]], points[near[j]], is_euclidean)
+                rest = (far[i] + far[j] - apart) * trust[i] * trust[j]
+                for k in range(j):
+                    rest -= root[i, k] * root[j, k]
+                root[i, j] = rest * root[j, j] if j < i else 1 / np.sqrt(rest + nugget[query])
+            rest = trust[i]
+            for k in range(i):
+                rest -= root[i, k] * solved[k]
+            solved[i] = rest * root[i, i]  # the diagonal holds reciprocals
+        for i in range(len(near) - 1, -1, -1):
+            solved[i] *= root[i, i]
+            for k in range(i):
+                solved[k] -= root[i, k] * solved[i]
+            trust[i] *= solved[i]
+
+
+@partial(helper, fastmath={"reassoc"})  # adding in any order is several times quicker
+def _distance(a: np.ndarray, b: np.ndarray, is_euclidean: bool) -> float:
+    total = 0.0
+    for column in range(len(a)):
+        gap = abs(a[column] - b[column])
+        total += gap * gap if is_euclidean else gap
+    return np.sqrt(total) if is_euclidean else total
