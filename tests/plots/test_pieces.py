@@ -39,10 +39,15 @@ def test_confusion_names_stay_apart(classes):
         assert_apart(texts)
 
 
-def test_confusion_names_its_cells_from_the_positive_class():
-    figure, axes = new_figure("Confusion")
-    draw_confusion(axes, [[1, 2], [3, 4]], ["benign", "malignant"], positive="malignant")
-    assert {"TN\n1", "FP\n2", "FN\n3", "TP\n4"} <= set(texts_of(figure))
+@pytest.mark.parametrize(
+    ("counts", "classes"),
+    [([[1, 2], [3, 4]], ["well", "ill"]), ([[4, 3], [2, 1]], ["ill", "well"])],
+)
+def test_confusion_has_one_orientation(counts, classes):
+    _, axes = new_figure("Confusion")
+    draw_confusion(axes, counts, classes, positive="ill")
+    assert [text.get_text() for text in axes.texts] == ["TN\n1", "FP\n2", "FN\n3", "TP\n4"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["well", "ill"]
 
 
 def test_lines_that_end_together_get_separate_names():

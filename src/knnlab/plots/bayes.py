@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from knnlab.plots.labels import shorten, shorten_all
-from knnlab.plots.style import FAINT, GREY, INK, VERMILION
+from knnlab.plots.style import faint, ink, muted
 
 _MOST_CLASSES = 4
 _CHARACTER_POINTS_ACROSS = 1000  # a slide's width, as characters times their size in points
@@ -55,24 +55,24 @@ def draw_products(axes: Axes, features: Sequence[str], products: Sequence[Produc
     signs = ["", "", *"×" * len(features), "=", "→"]
     axes.set(xlim=(0, sum(widths)), ylim=(len(lines) + 0.5, -0.5))
     axes.set_axis_off()
-    axes.axhline(0.5, color=FAINT, linewidth=1.5)
+    axes.axhline(0.5, color=faint(), linewidth=1.5)
     centred: dict[str, Any] = {"ha": "center", "va": "center"}
     for column, (left, width) in enumerate(zip(lefts, widths, strict=True)):
         middle = left + width / 2
-        axes.text(middle, 0, heads[column], color=GREY, fontsize=0.85 * size, **centred)
+        axes.text(middle, 0, heads[column], color=muted(), fontsize=0.85 * size, **centred)
         for row, (cells, line) in enumerate(zip(lines, shown, strict=True), start=1):
             is_zero = column > 0 and cells[column].partition("/")[0] == "0"
             axes.text(
                 middle,
                 row,
                 cells[column],
-                color=VERMILION if is_zero else INK,
+                color="C1" if is_zero else ink(),
                 fontsize=size,
                 fontweight="bold" if is_zero or line.posterior == ranked[0].posterior else "normal",
                 **centred,
             )
             if signs[column]:
-                axes.text(left, row, signs[column], color=GREY, fontsize=size, **centred)
+                axes.text(left, row, signs[column], color=muted(), fontsize=size, **centred)
 
 
 def _heading(feature: str) -> str:

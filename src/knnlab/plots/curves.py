@@ -10,7 +10,7 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from knnlab.plots.labels import shorten
-from knnlab.plots.style import GREY, INK, look
+from knnlab.plots.style import ink, look, muted
 
 _MOST_MARKERS = 25
 _LABEL_GAP = 0.075  # of the axes' height
@@ -49,7 +49,7 @@ def draw_curve(
 
 def draw_baseline(axes: Axes, y: float, label: str | None = None) -> Line2D:
     """A level to compare with, such as always guessing the majority."""
-    return axes.axhline(y, color=GREY, linestyle=":", linewidth=2, label=label)
+    return axes.axhline(y, color=muted(), linestyle=":", linewidth=2, label=label)
 
 
 def label_line_ends(axes: Axes) -> None:
@@ -91,7 +91,7 @@ def mark_point(
     axes: Axes, x: float, y: float, text: str, offset: tuple[float, float] = (0, 16)
 ) -> None:
     """Ring one point of a curve, and write `text` at `offset` points from it."""
-    axes.plot(x, y, marker="o", markersize=17, fillstyle="none", color=INK, markeredgewidth=2)
+    axes.plot(x, y, marker="o", markersize=17, fillstyle="none", color=ink(), markeredgewidth=2)
     across, up = (int(np.sign(shift)) for shift in offset)
     axes.annotate(
         text,

@@ -6,18 +6,21 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from PIL import Image
 
-from knnlab.plots.style import SLIDE, use_style
+from knnlab.plots.settings import SLIDE
+from knnlab.plots.style import use_style
 from knnlab.results.store import FigureNote
 
-_TITLE_CHARACTERS_PER_INCH = 6.2
+_TITLE_POINTS_PER_INCH = 112  # a line's characters times their size, for each inch of width
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -25,10 +28,20 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def new_figure(
     title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = SLIDE, **grid: Any
 ) -> tuple[Figure, Any]:
-    """A slide-sized figure and its axes, as `Figure.subplots` gives them."""
-    use_style()
-    figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(_wrap_evenly(title, int(size[0] * _TITLE_CHARACTERS_PER_INCH)))
+    """A figure in the current style and its axes, as `Figure.subplots` gives them.
+
+    `size` is in inches, for the default `figures.size`. Under another, the figure is laid out in
+    that shape with no less room, and then scaled as a whole, so its type never collides.
+    """
+    settings = use_style().settings
+    stretch = np.divide(settings.size, SLIDE)
+    width, height = size * stretch / stretch.min()
+    figure = Figure((width, height), rcParams["figure.dpi"] * stretch.min(), layout="constrained")
+    heading = figure.suptitle(title, visible=settings.titles, in_layout=settings.titles)
+    room = width * _TITLE_POINTS_PER_INCH / float(heading.get_fontsize())
+    # Chinese and Japanese characters are twice as wide.
+    wide = sum(east_asian_width(character) in "WF" for character in title)
+    heading.set_text(_wrap_evenly(title, int(room / (1 + wide / len(title)))))
     return figure, figure.subplots(rows, columns, **grid)
 
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from knnlab.plots.labels import shorten_all
-from knnlab.plots.style import GREY, look
+from knnlab.plots.style import look, muted, paper, tint
 
 _TINT = 0.24
 _MOST_AS_VECTORS = 2000
@@ -26,7 +25,7 @@ def draw_classes(
     x, y, labels = np.asarray(x), np.asarray(y), np.asarray(labels)
     options: dict[str, Any] = {
         "linestyle": "none",
-        "markeredgecolor": "white",
+        "markeredgecolor": paper(),
         "markeredgewidth": 0.6,
         "rasterized": len(labels) > _MOST_AS_VECTORS,
     } | marks
@@ -45,8 +44,8 @@ def draw_regions(axes: Axes, x: ArrayLike, y: ArrayLike, winners: ArrayLike) -> 
     """Tint the plane. `winners` is (len(y), len(x)), and holds each cell's class as its index."""
     x, y, winners = np.asarray(x), np.asarray(y), np.asarray(winners)
     for index in np.unique(winners):
-        tint = 1 - _TINT * (1 - np.array(to_rgb(look(index).color)))
-        region = axes.contourf(x, y, winners == index, [0.5, 1.5], colors=[tint], antialiased=True)
+        shade = tint(look(index).color, _TINT)
+        region = axes.contourf(x, y, winners == index, [0.5, 1.5], colors=[shade], antialiased=True)
         # Two pale tints can look alike to a colour-blind reader, so the border is drawn too.
-        region.set(edgecolor=GREY, linewidth=0.6)
+        region.set(edgecolor=muted(), linewidth=0.6)
     axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))

@@ -13,18 +13,18 @@ from matplotlib.colors import LinearSegmentedColormap
 from knnlab.plots.curves import percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
 from knnlab.plots.labels import shorten, shorten_all
-from knnlab.plots.style import GREY, INK, SLIDE
+from knnlab.plots.settings import SLIDE
+from knnlab.plots.style import ink, muted, paper
 
 MOST_CLASSES = 12
 HOW_TO_READ = (
-    "Darker is higher. The posterior is a class's share of the k votes, and its strength is the "
-    "probability that it is the likeliest class. The last strip is each k's leave-one-out "
+    "More ink is higher. The posterior is a class's share of the k votes, and its strength is "
+    "the probability that it is the likeliest class. The last strip is each k's leave-one-out "
     "accuracy, shaded over the range beside it."
 )
 _ACCURACY_RANGE = 0.15  # a wider one would give all the good k the same shade
 _MOST_EVENLY_SPACED = 30
 _MOST_CELLS = 400  # along a strip; more would be thinner than a pixel
-_SHADES = LinearSegmentedColormap.from_list("shades", ["white", INK])
 
 
 def strips_drawing(table: pd.DataFrame, name: str = "strips") -> Drawing:
@@ -78,21 +78,30 @@ def draw_strips(axes: Axes, table: pd.DataFrame) -> None:
     ]
     shown = _shown_k(len(per_k))
     edges = np.append(shown, len(per_k) + 1) - 0.5
+    shades = LinearSegmentedColormap.from_list("shades", [paper(), ink()])
     top = 0.0
     ticks: dict[float, str] = {}
     for labels, values in groups:
         rows = top + np.arange(len(labels) + 1)
         mesh = axes.pcolormesh(
-            edges, rows, values[:, shown - 1], cmap=_SHADES, vmin=0, vmax=1, rasterized=True
+            edges, rows, values[:, shown - 1], cmap=shades, vmin=0, vmax=1, rasterized=True
         )
         axes.barh(
-            rows[:-1], len(per_k), 1, 0.5, align="edge", fill=False, edgecolor=GREY, clip_on=False
+            rows[:-1],
+            len(per_k),
+            1,
+            0.5,
+            align="edge",
+            fill=False,
+            edgecolor=muted(),
+            clip_on=False,
         )
         ticks |= dict(zip(rows[:-1] + 0.5, labels, strict=True))
         top = rows[-1] + 0.4
     axes.set_yticks(list(ticks), list(ticks.values()))
     axes.tick_params(axis="y", length=0)
     axes.spines[:].set_visible(False)
+    axes.grid(False)
     k_axis(axes, len(per_k))
     axes.set(xlim=(edges[0], edges[-1]), ylim=(rows[-1], 0))
     scale = axes.figure.colorbar(mesh, ax=axes, label="Posterior or strength", aspect=30, pad=0.02)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from knnlab.plots.curves import draw_curve, percent_ticks
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
-from knnlab.plots.style import look
+from knnlab.plots.style import ink, look, paper
 from knnlab.results.store import Tables
 from knnlab.studies.noise_figures import label_steps
 
@@ -27,7 +27,7 @@ def _sample_and_formula(axes: Axes, rows: pd.DataFrame, series: int = 0, what: s
         rows["sampled"],
         style.marker,
         color=style.color,
-        markerfacecolor="white",
+        markerfacecolor=paper(),
         markeredgewidth=2,
         markersize=10,
         label=f"sampled{what}",
@@ -119,7 +119,7 @@ def _hubs(table: pd.DataFrame, contrast: pd.DataFrame) -> Drawing:
             (0, 55),
             textcoords="offset points",
             ha="right" if end is noisy else "left",
-            arrowprops={"arrowstyle": "->"},
+            arrowprops={"arrowstyle": "->", "color": ink()},
         )
         axes.set_title(f"{end['added']:,.0f} noise columns: skew {end['skew']:.1f}")
         axes.set_xlabel("Times a row is a neighbour")

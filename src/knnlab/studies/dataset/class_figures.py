@@ -7,7 +7,7 @@ from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import draw_baseline, percent_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten
-from knnlab.plots.style import GREY, look
+from knnlab.plots.style import look, muted
 from knnlab.results.names import MODEL_NAMES
 from knnlab.results.store import Metrics
 from knnlab.results.wording import CONTENDERS, MODELS
@@ -67,7 +67,7 @@ def curves_drawing(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
         rows, style = curves[curves["model"] == model], vars(look(series)) | {"markevery": 0.25}
         roc.plot(rows["false_positive_rate"], rows["recall"], label=MODEL_NAMES[model], **style)
         found.plot(rows["recall"], rows["precision"].bfill(), drawstyle="steps-pre", **style)
-    roc.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=2, label="Chance")
+    roc.plot([0, 1], [0, 1], color=muted(), linestyle=":", linewidth=2, label="Chance")
     draw_baseline(found, curves["precision"].iloc[-1])
     roc.set(xlabel="False positive rate", ylabel="Recall")
     found.set(xlabel="Recall", ylabel="Precision", xlim=roc.get_xlim(), ylim=roc.get_ylim())

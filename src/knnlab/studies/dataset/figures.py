@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from knnlab.plots.curves import draw_curve, label_line_ends, mark_point, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
-from knnlab.plots.style import BLUE, GREY, look
+from knnlab.plots.style import look, muted
 from knnlab.results.names import MODEL_NAMES
 from knnlab.results.store import Metrics, Tables
 from knnlab.results.wording import METRICS, MODELS, RESCUES, SCORES, capital, joined, runs
@@ -54,7 +54,7 @@ def _scores(scores: pd.DataFrame, metrics: Metrics) -> Drawing:
 def _draw_dots(axes: Axes, table: pd.DataFrame, score: str, names: list[str]) -> None:
     for place, (model, value, error) in enumerate(table[["model", score, f"{score}_se"]].values):
         style = look(place)
-        colour = GREY if model == "majority" else style.color
+        colour = muted() if model == "majority" else style.color
         ends = [max(value - error, 0), min(value + error, 1)]
         axes.plot(ends, [place, place], color=colour)
         axes.plot(value, place, marker=style.marker, markersize=11, color=colour)
@@ -78,7 +78,7 @@ def _sweep(sweep: pd.DataFrame, metrics: Metrics) -> Drawing:
         rows = sweep[sweep["metric"] == metric]
         draw_curve(axes, rows["k"], rows["score"], series=series, label=capital(name))
     best = k["training_score"]
-    axes.axhspan(best - k["training_score_se"], best, color=GREY, alpha=0.18, linewidth=0)
+    axes.axhspan(best - k["training_score_se"], best, color=muted(), alpha=0.18, linewidth=0)
     mark_point(axes, k["best"], best, f"{best:.1%}", (12, 10) if k["best"] <= 2 else (0, 16))
     axes.margins(y=0.15)
     axes.set(xlabel="k", ylabel=f"Held-out {criterion}")
@@ -90,7 +90,7 @@ def _sweep(sweep: pd.DataFrame, metrics: Metrics) -> Drawing:
         "sweep",
         figure,
         f"Measured on {left_out} left out within the training rows, never on the test rows. "
-        "Points in the grey band are within one standard error of the best.",
+        "Points in the shaded band are within one standard error of the best.",
         f"Lines of {criterion} against k for three distances, with the best point ringed.",
     )
 
@@ -115,8 +115,8 @@ def _hubs(hubs: pd.DataFrame, metrics: Metrics) -> Drawing:
     usual = round(np.average(times, weights=rows))
     title = f"The busiest row is a neighbour of {times.max():,} others; the average is {usual}"
     figure, axes = new_figure(title, size=(10, 3.8))
-    axes.vlines(times, 0.5, rows, color=BLUE, linewidth=1.5)
-    axes.plot(times, rows, "o", color=BLUE, markersize=6)
+    axes.vlines(times, 0.5, rows, color="C0", linewidth=1.5)
+    axes.plot(times, rows, "o", color="C0", markersize=6)
     axes.set(yscale="log", ylim=(0.5, 2 * rows.max()))
     axes.set(xlabel=f"Times among another row's {usual} nearest", ylabel="Rows")
     whole_ticks(axes.xaxis)

@@ -10,12 +10,12 @@ from matplotlib.patches import Patch
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten, shorten_all
 from knnlab.plots.regions import draw_classes
-from knnlab.plots.style import GREEN, GREY, INK, ORANGE, PURPLE, SKY, look
+from knnlab.plots.style import ink, look, muted, paper
 from knnlab.results.store import Tables
 
 _MOST_ROWS, _MOST_PROTOTYPES = 8, 3
 _MOST_MAPPED_CLASSES = 5
-_FILLS = [(SKY, ""), (ORANGE, "//"), (GREEN, ".."), (PURPLE, "xx"), (GREY, "")]
+_FILLS = [("C5", ""), ("C4", "//"), ("C2", ".."), ("C3", "xx"), ("C0", "--")]
 _STEPS = {
     "rows": "a, b. To the rows",
     "prototypes": "d. To the prototypes",
@@ -53,7 +53,7 @@ def _terms(terms: pd.DataFrame, answers: pd.Series) -> Drawing:
         panels[step].set_title(_STEPS[step])
     figure.legend(
         [
-            Patch(facecolor=color, hatch=hatch, edgecolor="white")
+            Patch(facecolor=color, hatch=hatch, edgecolor=paper())
             for color, hatch in _FILLS[: len(shown)]
         ],
         [f"from {name}" for name in shown],
@@ -80,7 +80,7 @@ def _draw_bars(axes: Axes, terms: pd.DataFrame, of_rows: bool) -> None:
     starts = stacks.cumsum(axis="columns") - stacks
     for fill, (color, hatch) in zip(stacks, _FILLS, strict=False):
         bars = axes.barh(
-            places, stacks[fill], 0.6, starts[fill], color=color, hatch=hatch, edgecolor="white"
+            places, stacks[fill], 0.6, starts[fill], color=color, hatch=hatch, edgecolor=paper()
         )
     axes.bar_label(bars, [_short(total) for total in totals], padding=4)
     names = [
@@ -162,7 +162,7 @@ def _draw_points(
             marker=style.marker,
             markersize=22,
             color=style.color,
-            markerfacecolor="white",
+            markerfacecolor=paper(),
             markeredgewidth=2.5,
         )
         axes.annotate(
@@ -182,12 +182,12 @@ def _draw_points(
         linestyle="none",
         marker="o",
         markersize=16,
-        color=GREY,
-        markerfacecolor="white",
+        color=muted(),
+        markerfacecolor=paper(),
         markeredgewidth=2.5,
         label="prototype",
     )
-    star = axes.plot(qx, qy, "*", color=INK, markersize=20, label="query")
+    star = axes.plot(qx, qy, "*", color=ink(), markersize=20, label="query")
     axes.margins(0.18)
     axes.set_aspect("equal", adjustable="datalim")
     return [*handles, ring, *star]

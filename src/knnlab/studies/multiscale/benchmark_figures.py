@@ -6,7 +6,7 @@ import pandas as pd
 from knnlab.plots.curves import draw_baseline, draw_curve, label_line_ends, percent_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.strips import k_axis
-from knnlab.plots.style import FAINT, INK, look
+from knnlab.plots.style import faint, ink, look
 from knnlab.results.store import Metrics
 
 
@@ -30,8 +30,8 @@ def benchmark(table: pd.DataFrame) -> Drawing:
             label=method,
         )
     for row in rows[::2]:
-        axes.axhspan(row - 0.5, row + 0.5, color=FAINT, alpha=0.5, linewidth=0, zorder=0)
-    axes.axvline(0, color=INK, linewidth=1)
+        axes.axhspan(row - 0.5, row + 0.5, color=faint(), alpha=0.5, linewidth=0, zorder=0)
+    axes.axvline(0, color=ink(), linewidth=1)
     axes.set_yticks(rows, posterior["dataset"])
     axes.set(
         xlabel="Test error minus the leave-one-out k's, in points (left is better)",

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
@@ -14,7 +13,7 @@ from knnlab.plots.curves import mark_point, percent_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.regions import draw_classes
 from knnlab.plots.strips import HOW_TO_READ, describe_strips, draw_strips, k_axis
-from knnlab.plots.style import BLUE, GREY, INK, look
+from knnlab.plots.style import ink, muted, paper, tint
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.multiscale.benchmark_figures import benchmark, single_k
 
@@ -39,12 +38,12 @@ def _strips(query: Any, strips: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
     figure, (plane, shaded) = new_figure(title, 1, 2, width_ratios=[1, 1.05])
     handles = _draw_sample(plane, sample)
     handles += plane.plot(
-        query.x, query.y, "*", color=INK, markersize=20, markeredgecolor="white", label="query"
+        query.x, query.y, "*", color=ink(), markersize=20, markeredgecolor=paper(), label="query"
     )
     plane.set_aspect("equal", adjustable="datalim")
     for k, dashes in _CIRCLED_K.items():
         radius = strips.loc[strips["k"] == k, "radius"].iloc[0]
-        ring: dict[str, Any] = {"color": INK, "linestyle": dashes, "linewidth": 1.5}
+        ring: dict[str, Any] = {"color": ink(), "linestyle": dashes, "linewidth": 1.5}
         plane.add_patch(Circle((query.x, query.y), radius, fill=False, zorder=3, **ring))
         handles.append(Line2D([], [], label=f"{k} nearest", **ring))
     figure.legend(handles=handles, loc="outside lower left", ncols=len(handles))
@@ -53,7 +52,7 @@ def _strips(query: Any, strips: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
         f"strips_{query.case}",
         figure,
         caption=f"Over all k, the query at {place} is {answer}. "
-        + (HOW_TO_READ if query.case == "clear" else "Darker is higher."),
+        + (HOW_TO_READ if query.case == "clear" else "More ink is higher."),
         alt=f"Left, the query among {len(sample)} points of two classes. Right, shaded strips "
         f"against k, in which {describe_strips(strips)}.",
     )
@@ -68,13 +67,13 @@ def _strength_map(table: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
     figure, axes = new_figure(
         f"On {doubtful:.0%} of this map, neither class has a strength over 80%"
     )
-    shades = LinearSegmentedColormap.from_list("classes", [look(0).color, "white", look(1).color])
     levels = [0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
-    tints = 1 - 0.55 * (1 - shades(np.linspace(0, 1, len(levels) - 1))[:, :3])
+    leans = np.linspace(-0.55, 0.55, len(levels) - 1)
+    tints = [tint("C0" if lean < 0 else "C1", abs(lean)) for lean in leans]
     filled = axes.contourf(strength.columns, strength.index, strength, levels, colors=tints)
-    axes.contour(truth.columns, truth.index, truth, [0.5], colors=INK, linestyles="--")
+    axes.contour(truth.columns, truth.index, truth, [0.5], colors=ink(), linestyles="--")
     handles = _draw_sample(axes, sample)
-    handles.append(Line2D([], [], color=INK, linestyle="--", label="best possible boundary"))
+    handles.append(Line2D([], [], color=ink(), linestyle="--", label="best possible boundary"))
     axes.set_aspect("equal")
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
     figure.colorbar(filled, label="Weighted strength of B", format="{x:.0%}")
@@ -83,7 +82,7 @@ def _strength_map(table: pd.DataFrame, sample: pd.DataFrame) -> Drawing:
         figure,
         caption="The strength of class B, averaged over k with the weights, for one sample of "
         "Ripley's mixture. The dashed line is where the true densities are equal.",
-        alt=f"A map shaded from sure of A, through white, to sure of B, under {len(sample)} "
+        alt=f"A map shaded from sure of A, through blank, to sure of B, under {len(sample)} "
         "training points and the best possible boundary.",
     )
 
@@ -93,11 +92,11 @@ def _weights(table: pd.DataFrame) -> Drawing:
     chosen, weighted = int(best["k"]), int((table["weight"] > 0).sum())
     title = f"Leave-one-out picks k = {chosen}; the blend weighs {weighted} values of k"
     figure, (errors, weights) = new_figure(title, 2, 1, sharex=True)
-    errors.plot(table["k"], table["error"], color=GREY)
+    errors.plot(table["k"], table["error"], color=muted())
     mark_point(errors, chosen, best["error"], f"{best['error']:.1%}")
     errors.set(ylabel="Leave-one-out\nerror", ylim=(0, 0.5))
     edges = np.append(table["k"], len(table) + 1) - 0.5
-    weights.stairs(table["weight"], edges, fill=True, color=BLUE)
+    weights.stairs(table["weight"], edges, fill=True, color="C0")
     weights.set(ylabel="Weight")
     k_axis(weights, len(table))
     weights.set_xlim(edges[0], edges[-1])

@@ -7,7 +7,7 @@ from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import draw_curve, mark_point, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten, shorten_all
-from knnlab.plots.style import BLUE, FAINT, VERMILION
+from knnlab.plots.style import faint, paper
 from knnlab.results.names import MODEL_NAMES
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.activity import FIRST_K, FOLDS, METRICS
@@ -36,8 +36,8 @@ def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
     largest = columns.nlargest(_MOST_BARS, "share_of_raw_distance")
     shares, places = largest["share_of_raw_distance"], range(len(largest))
     for shift, column, colour, label in [
-        (-0.2, "share_of_raw_distance", VERMILION, "Raw"),
-        (0.2, "share_of_scaled_distance", BLUE, "Standardised"),
+        (-0.2, "share_of_raw_distance", "C1", "Raw"),
+        (0.2, "share_of_scaled_distance", "C0", "Standardised"),
     ]:
         bars = axes.barh(
             [place + shift for place in places],
@@ -46,7 +46,7 @@ def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
             color=colour,
             label=label,
             hatch="//" if shift < 0 else None,
-            edgecolor="white",
+            edgecolor=paper(),
         )
         axes.bar_label(bars, fmt="{:.1%}", padding=4, fontsize=13)
     axes.set_yticks(places, shorten_all(largest["column"], 24))
@@ -73,7 +73,7 @@ def _choice_of_k(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
         rows = curves[curves["metric"] == name]
         draw_curve(axes, rows["k"], rows["accuracy"], series=series, label=name.title())
     floor = best - metrics["cv_accuracy_se"]
-    axes.axhspan(floor, best, color=FAINT, zorder=0, label="Within one standard error")
+    axes.axhspan(floor, best, color=faint(), zorder=0, label="Within one standard error")
     mark_point(axes, k, best, f"{best:.1%}")
     axes.margins(y=0.18)
     axes.set(xlabel="Neighbours, k", ylabel=f"Mean accuracy over {FOLDS} folds")
@@ -83,7 +83,7 @@ def _choice_of_k(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
     return Drawing(
         "choice_of_k",
         figure,
-        "The folds cannot tell any point in the grey band from the best, which is ringed.",
+        "The folds cannot tell any point in the shaded band from the best, which is ringed.",
         f"Accuracy against k for two distances; the best is {best:.1%}, at k = {k}.",
     )
 

@@ -9,7 +9,7 @@ import pandas as pd
 from knnlab.plots.bayes import draw_working
 from knnlab.plots.curves import draw_curve, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure, power_of_ten, superscript
-from knnlab.plots.style import BLUE, GREY, VERMILION
+from knnlab.plots.style import muted
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import about
 
@@ -26,7 +26,7 @@ def _rule(rule: Any) -> Drawing:
         f"A stiff neck lifts the chance {lift:.0f}-fold, but only to {rule.posterior:.2%}"
     )
     chances = [rule.prior, rule.posterior]
-    bars = axes.barh(["Prior\nP(M)", "Posterior\nP(M | S)"], chances, 0.6, color=[BLUE, VERMILION])
+    bars = axes.barh(["Prior\nP(M)", "Posterior\nP(M | S)"], chances, 0.6, color=["C0", "C1"])
     odds = [f"{chance:.2%}, or 1 in {1 / chance:,.0f}" for chance in chances]
     axes.bar_label(bars, odds, padding=8, fontsize=16, fontweight="bold")
     axes.set_title(
@@ -90,7 +90,7 @@ def _tax(table: pd.DataFrame) -> Drawing:
     titles = ["Does this taxpayer evade? Counts as they are", "With 1 added to every count"]
     for axes, working, title in zip(panels, (plain, smoothed), titles, strict=True):
         draw_working(axes, working)
-        axes.set_title(title, loc="left", color=GREY, fontweight="bold")
+        axes.set_title(title, loc="left", color=muted(), fontweight="bold")
     return Drawing(
         "tax_product",
         figure,

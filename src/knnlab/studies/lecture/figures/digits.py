@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from knnlab.plots.curves import label_line_ends, mark_point
 from knnlab.plots.drawing import Drawing, new_figure
-from knnlab.plots.style import INK, VERMILION
+from knnlab.plots.style import ink, tint
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import K_AXIS, best_row, draw_accuracy
 
@@ -23,14 +23,15 @@ def draw(tables: Tables) -> Iterator[Drawing]:
 
 def _draw_images(axes: Axes, images: pd.DataFrame, columns: int) -> None:
     """The images as one picture, filled a column at a time; each is centred on whole numbers."""
-    ink = images.filter(like="pixel_").to_numpy().reshape(columns, -1, _SIDE, _SIDE) / _DARKEST
-    # A faint ground sets each image off from the white between them.
-    tiles = np.pad(0.94 * (1 - ink), [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=1)
+    pixels = images.filter(like="pixel_").to_numpy().reshape(columns, -1, _SIDE, _SIDE) / _DARKEST
+    # A faint ground sets each image off from the paper between them.
+    tiles = np.pad(0.1 + 0.9 * pixels, [(0, 0), (0, 0), (1, 1), (1, 1)])
     rows = tiles.shape[1]
-    grey = tiles.transpose(1, 2, 0, 3).reshape(rows * (_SIDE + 2), -1)
+    depth = tiles.transpose(1, 2, 0, 3).reshape(rows * (_SIDE + 2), -1)
     extent = (-0.5, columns - 0.5, rows - 0.5, -0.5)
-    axes.imshow(np.dstack([(255 * grey).astype(np.uint8)] * 3), extent=extent, interpolation="none")
+    axes.imshow((255 * tint(ink(), depth)).astype(np.uint8), extent=extent, interpolation="none")
     axes.spines[:].set_visible(False)
+    axes.grid(False)
     axes.tick_params(length=0, labelsize=17)
 
 
@@ -75,7 +76,7 @@ def _neighbours(images: pd.DataFrame) -> Drawing:
         f"The {k} nearest images explain each answer, and {wrong.sum()} mistakes"
     )
     _draw_images(axes, images, len(queries))
-    axes.axhline(0.5, color=INK, linewidth=1.5)
+    axes.axhline(0.5, color=ink(), linewidth=1.5)
     axes.set_yticks(range(k + 1), ["query", "nearest", "second", "third"])
     answers = [
         f"{row.answer}" if row.answer == row.digit else f"{row.answer}, not {row.digit}"
@@ -83,7 +84,7 @@ def _neighbours(images: pd.DataFrame) -> Drawing:
     ]
     ticks = axes.set_xticks(range(len(queries)), answers, weight="bold", size=15)
     for tick, is_wrong in zip(ticks, wrong, strict=True):
-        tick.label1.set_color(VERMILION if is_wrong else INK)
+        tick.label1.set_color("C1" if is_wrong else ink())
     axes.set_xlabel("The neighbours’ answer")
     return Drawing(
         "digits_neighbours",

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 
 from knnlab.plots.curves import draw_baseline, draw_curve, mark_point
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
-from knnlab.plots.style import BLUE, GREY, VERMILION, look
+from knnlab.plots.style import look, muted, text_on
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import DIMENSION_AXIS, about, legend_below, ring
 
@@ -34,11 +34,9 @@ def _clouds(clouds: pd.DataFrame, ratio: pd.Series) -> Drawing:
         cloud = clouds[clouds["dimensions"] == d]
         seen = pd.DataFrame(cloud.iloc[:, :d].to_numpy() @ view, index=cloud.index)
         _draw_box(axes, view)
-        axes.plot(seen[0], seen[1], "o", color=BLUE, markersize=4, alpha=0.4, markeredgewidth=0)
+        axes.plot(seen[0], seen[1], "o", color="C0", markersize=4, alpha=0.4, markeredgewidth=0)
         ends = seen[cloud["pair"] == "farthest"]
-        (farthest,) = axes.plot(
-            ends[0], ends[1], "^-", color=VERMILION, ms=11, label=" farthest pair"
-        )
+        (farthest,) = axes.plot(ends[0], ends[1], "^-", color="C1", ms=11, label=" farthest pair")
         nearest = ring(axes, seen[cloud["pair"] == "nearest"], "nearest pair")
         axes.set_title(f"{d} dimensions: {about(ratio[d])} times", fontsize=17)
     legend_below(figure, [farthest, nearest])
@@ -55,7 +53,7 @@ def _clouds(clouds: pd.DataFrame, ratio: pd.Series) -> Drawing:
 def _draw_box(axes: Axes, view: np.ndarray) -> None:
     corners = np.array(list(product([-_BOX, _BOX], repeat=len(view))))
     edges = [np.array([a, b]) @ view for a, b in combinations(corners, 2) if (a != b).sum() == 1]
-    axes.add_collection(LineCollection(edges, color=GREY, linewidth=0.8, alpha=0.5))
+    axes.add_collection(LineCollection(edges, color=muted(), linewidth=0.8, alpha=0.5))
     axes.set_aspect("equal")
     axes.set_axis_off()
 
@@ -72,7 +70,13 @@ def _ratios(ratios: pd.DataFrame) -> Drawing:
         places = np.arange(len(high)) + 0.3 * (series - 1)
         bars = right.bar(places, high[metric], 0.27, color=look(series).color)
         right.bar_label(bars, fmt="%.2f", padding=3)
-        right.plot(places, [0.25] * len(high), look(series).marker, color="white", markersize=11)
+        right.plot(
+            places,
+            [0.25] * len(high),
+            look(series).marker,
+            color=text_on(look(series).color),
+            ms=11,
+        )
     left.set(xscale="log", yscale="log", title="Every cloud", ylabel="Farthest ÷ nearest")
     left.set(xlabel=DIMENSION_AXIS, yticks=10.0 ** np.arange(0, np.log10(ratios.max(axis=None)), 3))
     label_log_axis(left.xaxis)
@@ -104,7 +108,7 @@ def _concentration(table: pd.DataFrame) -> Drawing:
     left.legend(fontsize=15, labelcolor="linecolor")
     draw_curve(right, d, table["ratio"], series=2)
     draw_baseline(right, 1)
-    right.text(0, 0.97, "all pairs equally far", color=GREY, va="top")
+    right.text(0, 0.97, "all pairs equally far", color=muted(), va="top")
     mark_point(right, last.dimensions, last.ratio, f"{last.ratio:.2f}", (-2, 14))
     right.set(xlabel=DIMENSION_AXIS, ylabel="Nearest ÷ average", ylim=(-0.05, 1.05))
     return Drawing(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from knnlab.plots.curves import mark_point, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
-from knnlab.plots.style import BLUE
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import K_AXIS, best_row, draw_accuracy
 
@@ -23,7 +22,7 @@ def draw(tables: Tables) -> Iterator[Drawing]:
     mark_point(top, best.k, best.test_accuracy, f"{best.test_accuracy:.2%}", (14, 4))
     top.set(xticks=[], ylabel="Mean accuracy")
     top.margins(y=0.2)
-    bars = bottom.bar(table["k"], wins, color=BLUE)
+    bars = bottom.bar(table["k"], wins, color="C0")
     bottom.bar_label(bars, [str(won or "") for won in wins], padding=2)
     bottom.set(xticks=table["k"], xlabel=K_AXIS, ylabel=f"Seeds won\nof {wins.sum()}")
     bottom.margins(x=0.01, y=0.25)

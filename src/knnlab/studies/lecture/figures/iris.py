@@ -6,7 +6,6 @@ import pandas as pd
 
 from knnlab.plots.curves import draw_curve, mark_point, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
-from knnlab.plots.style import BLUE
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import (
     K_AXIS,
@@ -50,7 +49,7 @@ def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str, lesson: s
 
     draw_accuracy(right, table, "test_accuracy", "test", bars=True)
     low, high = best.test_accuracy - best.standard_error, best.test_accuracy + best.standard_error
-    right.axhspan(low, high, color=BLUE, alpha=0.12, linewidth=0)
+    right.axhspan(low, high, color="C0", alpha=0.12, linewidth=0)
     score = f"{best.test_accuracy:.1%} ± {best.standard_error:.1%}"
     mark_point(right, best[1], best.test_accuracy, "")
     right.set(title=f"The best: {score}", xlabel=setting, ylabel="Mean test accuracy")

@@ -14,7 +14,7 @@ from matplotlib.patches import Ellipse
 from knnlab.plots.curves import draw_curve, percent_ticks, whole_ticks
 from knnlab.plots.drawing import power_of_ten
 from knnlab.plots.regions import draw_classes, draw_regions
-from knnlab.plots.style import FAINT, GREY, INK
+from knnlab.plots.style import faint, ink, muted, paper
 from knnlab.results.planes import from_runs
 
 K_AXIS = "Neighbours, k"
@@ -25,7 +25,7 @@ def frame(axes: Axes, title: str = "") -> None:
     """A plain square box, for a plane whose coordinates mean nothing."""
     axes.set_title(title, fontsize=16)
     axes.set(xticks=[], yticks=[], aspect="equal")
-    axes.spines[:].set(visible=True, color=FAINT, linewidth=1.5)
+    axes.spines[:].set(visible=True, color=faint(), linewidth=1.5)
 
 
 def scatter(axes: Axes, points: pd.DataFrame, classes: Sequence[str], **marks: Any) -> list[Line2D]:
@@ -47,16 +47,18 @@ def draw_neighbourhood(
     """A star at `query`, the ellipse that holds its voters, and a spoke to each of them."""
     width, height = 2 * np.array(reach)
     # Added as a plain artist, so that a vast ellipse does not stretch the axes.
-    axes.add_artist(Ellipse(query, width, height, facecolor=(GREY, 0.1), edgecolor=GREY, zorder=0))
+    axes.add_artist(
+        Ellipse(query, width, height, facecolor=(muted(), 0.1), edgecolor=muted(), zorder=0)
+    )
     spokes = [point for end in neighbours.iloc[:, :2].to_numpy() for point in (query, end)]
-    axes.plot(*np.transpose(spokes), color=INK, linewidth=1.3, zorder=1)
-    (star,) = axes.plot(*query, "*", color=INK, markersize=22, mec="white", label="query")
+    axes.plot(*np.transpose(spokes), color=ink(), linewidth=1.3, zorder=1)
+    (star,) = axes.plot(*query, "*", color=ink(), markersize=22, mec=paper(), label="query")
     return star
 
 
 def ring(axes: Axes, points: pd.DataFrame, label: str) -> Line2D:
     x, y = points.iloc[:, 0], points.iloc[:, 1]
-    (rings,) = axes.plot(x, y, "o", color=INK, fillstyle="none", ms=17, mew=1.5, label=label)
+    (rings,) = axes.plot(x, y, "o", color=ink(), fillstyle="none", ms=17, mew=1.5, label=label)
     return rings
 
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from knnlab.plots.curves import draw_baseline, draw_curve, mark_point, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure, power_of_ten
-from knnlab.plots.style import BLUE, GREY, INK, VERMILION
+from knnlab.plots.style import ink, muted, paper
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import DIMENSION_AXIS, about
 
@@ -57,9 +57,9 @@ def _draw_grid(axes: Axes, side: int, dimensions: int) -> None:
             for (along, length), step in product([(one, other), (other, one)], range(side + 1))
         ]
         sheet = np.array([0 * one, one, one + other, other])
-        axes.fill(*(side * sheet).T, color=BLUE, alpha=0.3 - 0.22 * depth, linewidth=0)
-        axes.fill(*sheet.T, color=VERMILION, alpha=depth, linewidth=0)
-        axes.add_collection(LineCollection(rules, color=GREY, linewidth=0.8))
+        axes.fill(*(side * sheet).T, color="C0", alpha=0.3 - 0.22 * depth, linewidth=0)
+        axes.fill(*sheet.T, color="C1", alpha=depth, linewidth=0)
+        axes.add_collection(LineCollection(rules, color=muted(), linewidth=0.8))
     reach = side * (1 + back) / 2 + 0.1
     middle = side * ((dimensions - 2) * back - 1) / 2
     xlim, ylim = np.transpose([middle - reach, middle + reach])
@@ -150,12 +150,12 @@ def _shell(shell: pd.DataFrame) -> Drawing:
 
 def _draw_shell(axes: Axes) -> None:
     core = 1 - _DRAWN_THICKNESS
-    axes.add_patch(Circle((0, 0), 1, color=VERMILION))
-    axes.add_patch(Circle((0, 0), core, color="white"))
-    arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 1.5, "shrinkA": 0, "shrinkB": 0}
+    axes.add_patch(Circle((0, 0), 1, color="C1"))
+    axes.add_patch(Circle((0, 0), core, color=paper()))
+    arrow = {"arrowstyle": "-|>", "color": ink(), "linewidth": 1.5, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", (core, 0), (0, 0), arrowprops=arrow)
     axes.text(core / 2, 0.06, "1 − ε", ha="center", fontsize=17)
-    axes.plot(0, 0, "o", color=INK, markersize=6)
-    axes.text(0, 1.08, "shell of thickness ε", ha="center", color=VERMILION, size=17, weight="bold")
+    axes.plot(0, 0, "o", color=ink(), markersize=6)
+    axes.text(0, 1.08, "shell of thickness ε", ha="center", color="C1", size=17, weight="bold")
     axes.set(aspect="equal", xlim=(-1.1, 1.1), ylim=(-1.1, 1.25))
     axes.set_axis_off()
