@@ -86,6 +86,12 @@ def test_names_may_be_numbers(read, names, target):
     assert len(read(f"{names}\n{headless(rows)}", target=target).labels) == 60
 
 
+def test_a_surveys_long_questions_are_a_header_above_its_long_answers(read):
+    answers = RANDOM.choice(["I do not agree at all", "I agree with that fully"], (60, 3))
+    rows = pd.DataFrame(answers).add_prefix("How do you feel about ")
+    assert len(read(rows, target="How do you feel about 2").labels) == 60
+
+
 def test_a_target_may_be_called_like_one_of_its_classes(read):
     assert len(read(CLEAN.rename(columns={"class": "Mild"}), target="Mild").labels) == 60
 

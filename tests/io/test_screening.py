@@ -113,6 +113,7 @@ def test_copied_rows_make_no_measurement_a_subject(read):
     rows = CLEAN.assign(x=RANDOM.choice(10**5, 150)).iloc[SHUFFLED[ROW // 3]]
     table = read(rows)
     assert table.groups is None and "x" in table.numeric
+    assert read(rows[["x", "class"]].assign(y=rows.x * 3)).numeric == ["x", "y"]
 
 
 def test_a_row_with_no_subject_is_a_group_of_its_own(read):

@@ -91,8 +91,9 @@ class Features:
         """The columns that could be the groups, the likeliest first."""
         for column in self._unfit_as(Unfit.BLOCKS):
             # Where whole rows are copied, any measurement marks blocks.
-            others = (pd.factorize(values)[0] for values in self.values.values())
-            if self.values and all(screening.decides(column.values, each) for each in others):
+            blocks = (other.values for other in self._blocks if other is not column)
+            others = [*self.values.values(), *blocks]
+            if others and all(screening.decides(column.values, pd.factorize(o)[0]) for o in others):
                 self._restore(column)
 
         def order(column: Column) -> tuple[int, int]:

@@ -94,7 +94,8 @@ def _typical(grid: Grid, row: int, also: list[int]) -> dict[int, bool]:
         if grid.kinds[row, at] in (NUMBER, MEASURE) and len(numbers):
             reach = 3 * np.ptp(numbers) + abs(numbers).max() / 2
             return abs(grid.values[row, at] - np.median(numbers)) <= reach
-        is_prose = text.count(" ") > 2 and any(other.count(" ") > 2 for other in others[:5])
+        # A message is like other messages, but a survey's question is not like its few answers.
+        is_prose = text.count(" ") > 2 and 2 * len(set(others)) > len(others)
         return is_prose or text in others or grid.kinds[row, at] == MISSING
 
     return {at: is_typical(at) for at in columns}

@@ -157,7 +157,7 @@ def is_far_code(code: float, rest: np.ndarray) -> bool:
         return False
     span = rest[-1] - rest[0]
     # Beside the prices 9, 19 and 29, 99 is a price.
-    has_range = len(rest) >= _MANY_VALUES or span < 2 * len(rest) or code < 0
+    has_range = len(rest) >= _MANY_VALUES or span < 1.5 * len(rest) or code < 0
     return code < 0 <= rest[0] or (has_range and _distance(code, rest) > 2 * span)
 
 

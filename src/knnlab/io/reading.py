@@ -80,7 +80,7 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
         raise InputError("the target, the group and the split need a column each; name others")
 
     features = Features(labels, log)
-    if split in (source.columns[at] for name in settings.ignore for at in names.matches(name)):
+    if split in [source.columns[at] for name in settings.ignore for at in names.matches(name)]:
         split = None
     free = _set_aside(source, {target, group, split}, settings.no_header, features.unfit)
     splits = [column for column in free if not column.keep and roles.marks_a_split(column)]

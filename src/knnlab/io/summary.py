@@ -58,9 +58,9 @@ def summary_lines(table: LabelledTable) -> list[str]:
         lines.append(f"Fixed split from {table.is_test.name!r}: {_split_sizes(table.is_test)}")
     if table.groups is not None:
         lines.append(f"{table.groups.nunique():,} groups in {table.groups.name!r}")
-    gaps = table.features.isna().to_numpy()
-    if gaps.any():
-        cells, rows = gaps.sum(), gaps.any(axis=1).sum()
+    missing = table.features.isna().to_numpy()
+    if missing.any():
+        cells, rows = missing.sum(), missing.any(axis=1).sum()
         lines.append(f"{counted(cells, 'missing cell')} in {counted(rows, 'row')}")
     if repeats := table.is_repeat.sum():
         lines.append(f"{counted(repeats, 'row')} with the same features as an earlier row")
