@@ -69,21 +69,29 @@ class Scorer:
 
     def __call__(self, proba: np.ndarray) -> Scores:
         """Score probabilities (rows, candidates, classes). The first highest is the prediction."""
-        if not self.needs_probabilities:
-            return self.of_predictions(proba.argmax(axis=2))
-        if self.criterion == "log_loss":
-            of_truth = proba[np.arange(len(proba)), :, self.labels]
-            return self._mean([self._ratio(np.log(np.maximum(of_truth, _LEAST_PROBABILITY)))])
-        present = np.unique(self.labels)
-        labels = present[1:] if proba.shape[2] == len(present) == 2 else present
-        return self._mean(self._roc_area(proba[:, :, label], label) for label in labels)
+        return self._with_errors(*self.estimate(proba))
 
     def of_predictions(self, predicted: np.ndarray) -> Scores:
         """Score class codes (rows, candidates), by a criterion that needs no probabilities."""
+        return self._with_errors(*self.estimate_predictions(predicted))
+
+    def estimate(self, proba: np.ndarray) -> _Estimate:
+        """The scores of probabilities, and each row's influence on them."""
+        if not self.needs_probabilities:
+            return self.estimate_predictions(proba.argmax(axis=2))
+        if self.criterion == "log_loss":
+            of_truth = proba[np.arange(len(proba)), :, self.labels]
+            return self._ratio(np.log(np.maximum(of_truth, _LEAST_PROBABILITY)))
+        present = np.unique(self.labels)
+        labels = present[1:] if proba.shape[2] == len(present) == 2 else present
+        return _mean(self._roc_area(proba[:, :, label], label) for label in labels)
+
+    def estimate_predictions(self, predicted: np.ndarray) -> _Estimate:
+        """The scores of class codes, and each row's influence on them."""
         if self.criterion != "f1":
-            return self._mean([self._ratio(predicted == self.labels[:, None])])
+            return self._ratio(predicted == self.labels[:, None])
         labels = np.unique(self.labels) if self.positive is None else [self.positive]
-        return self._mean(self._f1(predicted, label) for label in labels)
+        return _mean(self._f1(predicted, label) for label in labels)
 
     def _f1(self, predicted: np.ndarray, label: int) -> _Estimate:
         is_called, is_true = predicted == label, self.labels[:, None] == label
@@ -113,16 +121,20 @@ class Scorer:
         area = (sides[1, :, None] * beaten).sum(axis=0)
         return area, sides.sum(axis=0)[:, None] * (beaten - area)
 
-    def _mean(self, parts: Iterable[_Estimate]) -> Scores:
-        """The mean of estimates, which may come one at a time to save memory."""
-        scores = []
-        influence: np.ndarray = np.zeros(1)
-        for score, own in parts:
-            scores.append(score)
-            influence = influence + own
+    def _with_errors(self, scores: np.ndarray, influence: np.ndarray) -> Scores:
         if self.groups is not None:
             codes = np.unique(self.groups, return_inverse=True)[1]
             influence = np.array([np.bincount(codes, column) for column in influence.T]).T
         units = len(influence)
-        error = np.sqrt((influence**2).sum(axis=0) * units / max(units - 1, 1)) / len(scores)
-        return Scores(np.mean(scores, axis=0).round(_DIGITS), error.round(_DIGITS))
+        error = np.sqrt((influence**2).sum(axis=0) * units / max(units - 1, 1))
+        return Scores(scores.round(_DIGITS), error.round(_DIGITS))
+
+
+def _mean(parts: Iterable[_Estimate]) -> _Estimate:
+    """The mean of estimates, which may come one at a time to save memory."""
+    scores = []
+    influence: np.ndarray = np.zeros(1)
+    for score, own in parts:
+        scores.append(score)
+        influence = influence + own
+    return np.mean(scores, axis=0), influence / len(scores)

@@ -1,13 +1,30 @@
-"""What figures and pages call the models and rescues that tables name by key."""
+"""What figures, pages and sentences call the things that tables name by key."""
 
-MODEL_NAMES = {
+from knnlab.results.wording import capital
+
+# As they stand within a sentence.
+MODELS = {
     "knn": "k-NN",
-    "multiscale": "Multiscale k-NN",
-    "prototype": "Prototypes",
+    "multiscale": "multiscale k-NN",
+    "stacked_knn": "stacked k-NN",
+    "prototype": "prototypes",
     "naive_bayes": "Naive Bayes",
-    "tree": "Tree",
-    "majority": "Majority guess",
+    "tree": "the tree",
+    "logistic": "logistic regression",
+    "forest": "the random forest",
+    "majority": "the majority guess",
 }
+DISTANCES = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "cosine"}
+SCORES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "f1": "F1",
+    "roc_auc": "ROC area",
+    "log_loss": "log loss",
+}
+
+# As they stand alone, in a table or a legend.
+MODEL_NAMES = {key: capital(name.removeprefix("the ")) for key, name in MODELS.items()}
 RESCUE_NAMES = {
     "selection": "Selection",
     "pca": "PCA",
