@@ -1,4 +1,5 @@
 # Build every figure, answer key and report: `snakemake --cores 4`.
+# Any result's path is a target too. Your own rule files go below the others.
 
 
 include: "workflow/rules/common.smk"
@@ -13,34 +14,9 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/kit.smk"
 
 
-rule tidy:
-    """Remove the results that nothing needs any more."""
-    input:
-        done("report"),
-        # The kit is built on request, but once it exists it never falls behind the results.
-        rules.kit.input if KIT.is_dir() else [],
-    output:
-        touch(done(TIDY)),
-    localrule: True
-    params:
-        keep=wiring.leading_to([done("report"), *rules.kit.input]),
-    shell:
-        PYTHON + " -m knnlab.tracking.leftovers {params.keep:q}"
-
-
 rule all:
-    """Every study and the report."""
+    """Every study and the report. What is built on request is kept fresh once it exists."""
     default_target: True
     input:
-        rules.tidy.input,
-        rules.tidy.output,
-    localrule: True
-
-
-onsuccess:
-    or_refuse(finish, settings, wiring, rules.tidy.params.keep)
-
-
-# A cluster's jobs read this file too, and must leave the stamps alone.
-if workflow.is_main_process:
-    or_refuse(begin, settings, wiring, rules.tidy.input, rules.tidy.params.keep)
+        "reports/index.html",
+        [getattr(rules, folder.name).input for folder in ON_REQUEST if folder.is_dir()],

@@ -1,4 +1,5 @@
-# The graph is written once, in the Snakefile. DVC calls it, and versions what it makes.
+# The graph is written once, in the Snakefile. DVC calls it, and the build lists each file that it
+# made in results.dvc.
 stages:
   build:
     cmd: snakemake --cores all
@@ -6,15 +7,6 @@ stages:
     always_changed: true
     params:
       - params.yaml:
-    outs: # `persist` keeps them in place, so that only the stale ones are rebuilt
-      - data/datasets: {persist: true}
-      - data/slices: {persist: true}
-      - figures: {persist: true}
-      - reports/index.html: {persist: true}
-      - reports/keys: {persist: true}
-      - reports/receipts: {persist: true}
-      - reports/tables: {persist: true}
-      - reports/worksheets: {persist: true}
 
 metrics:
   - reports/metrics

@@ -1,3 +1,6 @@
+"""Draw the figures of a user's table."""
+
+from knnlab.plots.settings import FigureSettings
 from knnlab.studies.dataset.figures import draw_dataset
 from knnlab.tracking.step import Step
 
@@ -5,4 +8,4 @@ from knnlab.tracking.step import Step
 def main(step: Step, dataset: str) -> None:
     study = f"datasets/{dataset}"
     drawings = draw_dataset(step.read_tables(study), step.read_metrics(f"dataset_{dataset}"))
-    step.write_figures(study, drawings, step.settings("figures").formats)
+    step.write_figures(study, drawings, step.settings("figures", FigureSettings).formats)

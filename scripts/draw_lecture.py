@@ -1,10 +1,13 @@
+"""Draw the figures of some of the lecture's topics, named as in `iris-digits`."""
+
 from importlib import import_module
 
+from knnlab.plots.settings import FigureSettings
 from knnlab.tracking.step import Step
 
 
 def main(step: Step, topics: str) -> None:
-    formats = step.settings("figures").formats
+    formats = step.settings("figures", FigureSettings).formats
     for topic in topics.split("-"):
         slides = import_module(f"knnlab.studies.lecture.figures.{topic}")
         drawings = slides.draw(step.read_tables("lecture", topic))

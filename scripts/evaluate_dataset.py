@@ -1,3 +1,5 @@
+"""Fit and test every model on one job's share of a table's splits."""
+
 import sys
 
 from knnlab.io.labelled import read_labelled
@@ -11,7 +13,7 @@ _SLOW_FROM_CELLS = 200_000
 
 def main(step: Step, dataset: str, part: str) -> None:
     """`part`, such as `2-of-5`, is this job's share of the splits."""
-    settings = step.settings_as(ComparisonSettings, f"datasets.{dataset}")
+    settings = step.settings(f"datasets.{dataset}", ComparisonSettings)
     problem = Problem.of(read_labelled(step, f"data/datasets/{dataset}"), settings)
     job, jobs = map(int, part.split("-of-"))
     finished = []

@@ -1,3 +1,5 @@
+"""Store scikit-learn's small datasets as tables."""
+
 from knnlab.io.bundled import BUNDLED, load_bundled
 from knnlab.io.labelled import write_labelled
 from knnlab.tracking.step import Step

@@ -1,7 +1,10 @@
+"""Write a section's notebooks and autograder."""
+
 from importlib.util import find_spec
 
 from knnlab.errors import InputError
 from knnlab.io.labelled import read_labelled
+from knnlab.studies.sections.settings import SectionSettings
 from knnlab.tracking.step import Step
 
 
@@ -17,7 +20,7 @@ def main(step: Step, name: str) -> None:
         read_labelled(step, f"data/slices/{name}"),
         step.read_tables(f"sections/{name}"),
         step.read_metrics(f"section_{name}"),
-        step.settings(f"sections.{name}"),
+        step.settings(f"sections.{name}", SectionSettings),
     )
     for path, content in files.items():
         step.write(f"reports/kit/{name}/{path}", content)

@@ -1,3 +1,5 @@
+"""Run the lecture's examples: blobs, circles, iris, digits and Bayes."""
+
 from knnlab.results.store import Metrics
 from knnlab.studies.lecture.experiments import bayes, circles, digits, imbalance, iris, varying_k
 from knnlab.tracking.step import Step

@@ -1,3 +1,5 @@
+"""Compute the lecture's geometry: the rule, volumes and distances."""
+
 from knnlab.results.store import Metrics
 from knnlab.studies.lecture.experiments import distances, rule, space
 from knnlab.tracking.step import Step

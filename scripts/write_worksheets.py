@@ -1,3 +1,5 @@
+"""Write a section's by-hand problems and their solutions."""
+
 from knnlab.studies.worksheets.pages import render_problems, render_solutions
 from knnlab.studies.worksheets.sheets import make_worksheets
 from knnlab.tracking.step import Step

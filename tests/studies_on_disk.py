@@ -25,6 +25,11 @@ ENVIRONMENT = os.environ | {
 }
 
 
+def jobs_in(result):
+    """The tracked jobs in Snakemake's log."""
+    return set(re.findall(r"output: .*reports/receipts/(.+)\.json", result.stdout + result.stderr))
+
+
 @dataclass
 class Study:
     root: Path
@@ -51,8 +56,7 @@ class Study:
     def build(self, *arguments, cores=2):
         """Run Snakemake, and return the jobs that it ran or, with `-n`, would run."""
         result = self.run("snakemake", *arguments, "--cores", str(cores))
-        jobs = re.findall(r"output: \.snakemake/done/(.+)", result.stdout + result.stderr)
-        return set(jobs) - {"tidy"}
+        return jobs_in(result)
 
     def set(self, key, value):
         """Change the setting at a dotted key; None removes it."""
@@ -60,12 +64,45 @@ class Study:
         group = settings = yaml.load(self.root / "params.yaml")
         *parents, last = key.split(".")
         for parent in parents:
-            group = group[parent]
+            group = group.setdefault(parent, {})
         if value is None:
             del group[last]
         else:
             group[last] = value
         yaml.dump(settings, self.root / "params.yaml")
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(text)
+
+    def append(self, path, text):
+        with (self.root / path).open("a") as file:
+            file.write(text)
+
+    def edit(self, path, old, new):
+        """Replace some text and keep the file's date, which is the hardest edit to notice."""
+        file = self.root / path
+        text, before = file.read_text(), file.stat()
+        assert old in text
+        file.write_text(text.replace(old, new))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def include(self, name, rules):
+        """Add rules to workflow/rules/<name>.smk, which the Snakefile then includes."""
+        path = f"workflow/rules/{name}.smk"
+        if not (self.root / path).exists():
+            self.append("Snakefile", f'\ninclude: "{path}"\n')
+        self.append(path, f"\n{rules}\n")
+
+    def add_rule(self, name, inputs=(), outputs=(), file="mine"):
+        """A tracked rule for scripts/<name>.py."""
+        self.include(
+            file,
+            f"rule {name}:\n"
+            f"    input: {list(inputs)}, script=tracked('scripts/{name}.py')\n"
+            f"    output: {list(outputs)}, receipt='reports/receipts/{name}.json'\n"
+            "    shell: RUN",
+        )
 
     def results(self):
         """The SHA-256 of every result, by path."""
@@ -73,5 +110,5 @@ class Study:
             path.relative_to(self.root).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
             for folder in RESULT_FOLDERS
             for path in (self.root / folder).rglob("*")
-            if path.is_file()
+            if path.is_file() and path.name != "README.md"
         }

@@ -19,7 +19,7 @@ def test_splits_spread_over_cluster_jobs_give_a_local_builds_bytes(tmp_path):
     entry = {"path": "data/raw/flowers.csv", "target": "target", "splits": 5, "jobs": 2}
     local.set("datasets.flowers", entry)
     cluster = local.copy(tmp_path / "cluster")
-    target = ".snakemake/done/summarise_dataset/flowers"
+    target = "reports/metrics/dataset_flowers.json"
 
     local.build(target)
     log = cluster.run("snakemake", target, *ON_A_CLUSTER).stderr

@@ -63,18 +63,6 @@ class Toy(Study):
     def diff(self, *arguments):
         return json.loads(self.knnlab("diff", "--json", *arguments).stdout)
 
-    def write(self, path, text):
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text(text)
-
-    def edit(self, path, old, new):
-        """Replace some text and keep the file's date, which is the hardest edit to notice."""
-        file = self.root / path
-        text, before = file.read_text(), file.stat()
-        assert old in text
-        file.write_text(text.replace(old, new))
-        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-
     def add_table(self, path="data/raw/clinic.csv", rows="4\n5\n"):
         """Put section B1 on a table of the user's."""
         self.write(path, rows)

@@ -1,25 +1,27 @@
 """DVC's own commands, on the one stage that calls Snakemake."""
 
 import json
+import shutil
 
-from dvc.fs import localfs
-from dvc.ignore import DvcIgnorePatterns
+import pytest
 from dvc.utils.collections import nested_contains
-from ruamel.yaml import YAML
-from studies_on_disk import REPOSITORY
-
-from knnlab.tracking.receipts import read_receipts, result_files
+from studies_on_disk import jobs_in
+from toy_study import JOBS_OF_B1, SECTION
 
 B1 = "reports/metrics/section_B1.json"
 
 
 def test_an_experiment_and_its_differences(toy):
-    own = ["figures/slides.pdf", "figures/old/score.png", "figures/sections/B1/NOTES"]
+    own = [
+        "figures/talk.pptx",
+        "figures/lecture/my_diagram.png",
+        "figures/old/score.png",
+        "figures/sections/B1/NOTES",
+    ]
     for path in own:
         toy.write(path, "mine")
     result = toy.run("dvc", "exp", "run", "--set-param", "sections.B1.seed=800")
-    assert "done/evaluate/B1" in result.stdout + result.stderr
-    assert "done/evaluate/A1" not in result.stdout + result.stderr
+    assert jobs_in(result) == JOBS_OF_B1
     assert set(own) <= toy.results().keys()  # an experiment starts with a forced checkout
     metrics = json.loads(toy.run("dvc", "metrics", "diff", "--json").stdout)
     assert metrics[B1]["accuracy"]["new"] == 0.806
@@ -60,11 +62,34 @@ def test_dvc_reads_the_metrics_of_the_real_study_without_complaint(built):
         assert not nested_contains(json.loads(file.read_bytes()), "error"), file.name
 
 
-def test_dvc_or_git_versions_every_result_of_the_real_study(built):
-    pipeline = YAML().load(REPOSITORY / "dvc.yaml")
-    kept = [*(next(iter(out)) for out in pipeline["stages"]["build"]["outs"]), *pipeline["metrics"]]
-    results = result_files(read_receipts(built.root))
-    rules = DvcIgnorePatterns.from_file(str(REPOSITORY / ".dvcignore"), localfs, ".dvcignore")
-    assert [path for path in results if rules.matches(str(REPOSITORY), path)] == []
-    assert results == built.results().keys()
-    assert [path for path in results if not path.startswith(tuple(kept))] == []
+@pytest.mark.parametrize("lost", [".dvc/cache", "dvc.lock", "results.dvc"])
+def test_a_checkout_that_lacks_the_version_keeps_the_users_files(toy_at_v2, tmp_path, lost):
+    toy = toy_at_v2
+    own = ["figures/talk.pptx", "figures/lecture/my_diagram.png"]
+    for path in own:
+        toy.write(path, "mine")
+    toy.run("dvc", "install")
+    (tmp_path / "empty").mkdir()
+    toy.run("dvc", "remote", "add", "--local", "--default", "store", tmp_path / "empty")
+    (toy.root / lost).rename(tmp_path / "lost")
+    toy.run("git", "switch", "--detach", "v1", check=False)
+    toy.run("dvc", "pull", "--force", check=False)
+    assert [(toy.root / path).read_text() for path in own] == ["mine", "mine"]
+
+
+def test_dvc_repro_saves_what_the_new_settings_make(toy):
+    toy.set("sections", {"C1": SECTION})
+    toy.set("figures.pdf", True)
+    toy.run("dvc", "repro")
+    built = toy.results()
+    shutil.rmtree(toy.root / "figures")
+    toy.run("dvc", "checkout")
+    assert "figures/sections/C1/score.pdf" in built
+    assert toy.results() == built
+    assert "A1" not in (toy.root / "results.dvc").read_text()
+
+
+def test_an_experiment_keeps_a_result_that_was_edited_by_hand(toy):
+    toy.write("figures/sections/A1/score.svg", "my arrows")
+    toy.run("dvc", "exp", "run", "--set-param", "sections.B1.seed=800")
+    assert [path.read_text() for path in toy.root.glob("set-aside/**/*.svg")] == ["my arrows"]

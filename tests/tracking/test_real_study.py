@@ -35,7 +35,7 @@ def test_a_change_to_plotting_reruns_no_experiment(study):
 def test_dvc_shows_plots_in_a_clone_that_only_snakemake_has_built(study):
     study.run("git", "init")
     study.run("dvc", "init")
-    for name in ("dvc.yaml", "dvc.lock", ".dvcignore"):
+    for name in ("dvc.yaml", "dvc.lock", "results.dvc"):
         shutil.copy(REPOSITORY / name, study.root)
     assert "failed" not in study.run("dvc", "plots", "show").stderr
     page = (study.root / "dvc_plots/index.html").read_text(encoding="utf-8")

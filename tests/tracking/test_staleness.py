@@ -45,10 +45,7 @@ def test_an_edit_of_the_same_size_and_date_is_run_not_its_old_bytecode(toy):
 )
 def test_a_change_to_plotting_reruns_no_experiment(toy, path, old, new):
     toy.edit(path, old, new)
-    jobs = toy.build()
-    assert jobs >= DRAWING_JOBS
-    # Templates count for every module of their package, and the toy has just one package.
-    assert path != PLOT or jobs == DRAWING_JOBS
+    assert toy.build() == DRAWING_JOBS
     assert new in (toy.root / "figures/sections/A1/score.png").read_text()
 
 
@@ -175,13 +172,13 @@ def test_metrics_of_a_section_that_a_clone_never_built_go(toy, tmp_path):
 
 
 def test_an_input_added_to_a_rule_is_built_and_one_taken_away_is_removed(toy):
-    toy.write("scripts/extra.py", 'def main(step):\n    step.write("figures/curse/x.png", "")\n')
+    toy.write("scripts/extra.py", 'def main(step):\n    step.write("figures/x.png", "")\n')
     wiring = (toy.root / RULES).read_text()
-    wired = wiring.replace(
-        '        done("export_bundled"),\n        [',
-        '        done("export_bundled"),\n        done("extra"),\n        [',
+    toy.write(
+        RULES, wiring.replace("        results_of(", '        "figures/x.png", results_of(', 1)
     )
-    toy.write(RULES, wired + '\nrule extra:\n    output: done("extra")\n    shell: STEP\n')
+    toy.add_rule("extra", outputs=["figures/x.png"], file="report")
+    shutil.rmtree(toy.root / ".snakemake")  # Snakemake's own notes would give it away
     assert toy.build() == {"extra", "report"}
     toy.write(RULES, wiring)
     assert toy.build() == {"report"}
@@ -202,7 +199,7 @@ def test_a_failed_job_leaves_no_half_written_output(toy):
     before = toy.results()
     toy.edit("scripts/evaluate.py", '"\\n".join(rows))', '"half"); 1 / 0')
     assert toy.run("snakemake", "--cores", "2", check=False).returncode == 1
-    assert toy.results() == before
+    assert toy.results().items() < before.items()
 
 
 def test_the_run_after_a_sigkill_recovers(toy):
@@ -241,20 +238,51 @@ def test_an_edit_during_a_run_is_no_success(toy, path, old, new):
     with toy.paused_build() as snakemake:
         toy.edit(path, old, new)
     assert snakemake.returncode == 2
-    assert f"results went stale during the run ({path} changed)" in snakemake.errors
+    assert f"{path} changed" in snakemake.errors
+    assert "run snakemake again" in snakemake.errors
     assert toy.build() >= JOBS_OF_B1
 
 
-def test_jobs_on_a_cluster_leave_the_stamps_alone(toy):
+def test_jobs_on_a_cluster_give_a_clean_builds_bytes(toy):
     toy.set("sections.B1.seed", 800)
     submit = ("--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash")
     toy.build(*submit, "--jobs", "2", "--seconds-between-status-checks", "1")
     assert toy.results() == toy.clean_results()
 
 
-def test_a_file_is_no_target(toy):
-    """Snakemake would otherwise call a stale file up to date, since it exists."""
-    assert toy.run("snakemake", "--cores", "1", "reports/index.html", check=False).returncode == 1
+def test_a_file_is_a_target_and_builds_only_what_it_needs(toy):
+    toy.set("sections.A1.seed", 5)
+    toy.set("sections.B1.seed", 800)
+    assert toy.build("figures/sections/B1/score.png") == {"evaluate/B1", "draw/B1"}
+    assert toy.mend() == {"evaluate/A1", "draw/A1", "report"}
+
+
+def test_touch_cannot_bless_a_stale_result(toy):
+    toy.set("sections.B1.seed", 800)
+    toy.build("--touch")
+    assert toy.mend() == JOBS_OF_B1
+
+
+def test_a_forced_rule_reruns_what_follows_it(toy):
+    assert toy.build("--forcerun", "draw") == DRAWING_JOBS
+
+
+def test_results_that_a_checkout_left_behind_go_with_nothing_else_to_do(toy):
+    saved = {path: (toy.root / path).read_bytes() for path in toy.results()}
+    toy.set("sections.C1", SECTION)
+    toy.build()
+    toy.git("restore", "params.yaml")
+    for path, content in saved.items():
+        (toy.root / path).write_bytes(content)
+    assert "is left over" in toy.run("snakemake", "--dry-run").stderr
+    assert toy.build() == set()
+    assert toy.results().keys() == saved.keys()
+
+
+def test_another_directory_is_refused_in_a_line(toy, tmp_path):
+    result = toy.run("snakemake", "--cores", "1", "--directory", tmp_path / "else", check=False)
+    assert result.returncode == 2
+    assert result.stderr.splitlines()[-1].startswith("error: a study builds in its own folder")
 
 
 def test_settings_on_the_command_line_are_refused_not_ignored(toy):

@@ -1,59 +1,74 @@
-# What every rule shares.
-#
-# A job is named after its script and arguments: `evaluate_section/A1` calls
-# `main(step, "A1")` in scripts/evaluate_section.py. Its one declared output, `done(job)`, exists
-# exactly while the job's receipt holds; the receipt lists the files that the job wrote.
+# What every rule shares. docs/workflow.md explains a rule, and how to add one.
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
 
+if not os.path.samefile(Path(workflow.main_snakefile).parent, "."):
+    print(
+        "error: a study builds in its own folder; go there, and drop --directory", file=sys.stderr
+    )
+    os._exit(2)
+
 # The study's own copy of the library runs, so an old checkout is built by its own code.
 sys.path.insert(0, os.path.abspath("src"))
 
-from knnlab.tracking.bytecode import check_bytecode_by_content
+from knnlab.tracking.bytecode import check_by_content
 
-check_bytecode_by_content(Path("src"))
+for module in Path("src/knnlab").rglob("*.py"):
+    check_by_content(module)
 
-from knnlab.errors import InputError
-from knnlab.tracking.build import begin
-from knnlab.tracking.build import finish
-from knnlab.tracking.build import load_settings
-from knnlab.tracking.receipts import KIT
-from knnlab.tracking.stamps import TIDY
-from knnlab.tracking.stamps import done
-from knnlab.tracking.wiring import Wiring
+from knnlab.results.paths import figure_index, figure_path, tables
+from knnlab.tracking.build import Build
+from knnlab.tracking.captions import caption_path
+from knnlab.tracking.receipts import ON_REQUEST
 
-# -P keeps a user's own random.py or numbers.py in the study's folder from being imported.
+build = Build(workflow, config)
+settings = build.settings
+tracked = build.tracked
+WILDCARDS = {"section": list(settings.sections), "dataset": list(settings.datasets)}
+
+PYTHON = shlex.quote(sys.executable)
+# -P keeps a user's own random.py or numbers.py in the study's folder from hiding a library.
 # Bytecode is kept even where the shell says not to, or each job would compile the library again.
-PYTHON = (
+RUN = (
     'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONDONTWRITEBYTECODE= PYTHONHASHSEED=0 '
-    + "NUMBA_NUM_THREADS={threads} "
-    + shlex.join([sys.executable, "-P"])
+    "NUMBA_NUM_THREADS={threads} {PYTHON} -Pum knnlab.tracking.runner {input.script:q} "
+    "{output.receipt:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q} >&2"
 )
-STEP = PYTHON + " -m knnlab.tracking.runner {output:q} {input:q}"
+
+
+def one_of(names):
+    """A wildcard's pattern. With no names, it matches nothing."""
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 wildcard_constraints:
-    section="[^/]+",
-    dataset="[^/]+",
-    part="[^/]+",
+    section=one_of(WILDCARDS["section"]),
+    dataset=one_of(WILDCARDS["dataset"]),
 
 
-def or_refuse(action, *arguments):
-    """Stop with one line where Snakemake would print a traceback."""
-    try:
-        return action(*arguments)
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
-        os._exit(2)
+def figures(study, names, part="index"):
+    """The files that `step.write_figures` writes. `snakemake --report` shows the PNGs."""
+    category, _, subcategory = study.partition("/")
+    place = {"category": category, "subcategory": subcategory or None}
+    shown = [report(figure_path(study, n), caption=str(caption_path(n)), **place) for n in names]
+    others = [suffix for suffix in settings.figures.formats if suffix != "png"]
+    return [
+        *shown,
+        *(figure_path(study, name, suffix) for name in names for suffix in others),
+        figure_index(study, part),
+    ]
 
 
-def exported(dataset):
-    """The job that writes data/datasets/<dataset>.csv."""
-    return done(f"export_table/{dataset}" if dataset in settings.datasets else "export_bundled")
+def stored_table(stem):
+    """A dataset or a slice: its rows, and what its columns are."""
+    return [f"{stem}.csv", f"{stem}.json"]
 
 
-settings = or_refuse(load_settings, config)
-wiring = Wiring(workflow, rules)
+def results_of(*makers):
+    """The outputs of these rules, for every section or dataset, without their receipts."""
+    paths = [str(path) for maker in makers for path in maker.output if path != maker.output.receipt]
+    return [each for path in paths for each in expand(path, **WILDCARDS)]

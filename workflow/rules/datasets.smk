@@ -1,86 +1,115 @@
 # The bundled datasets, and the full study of each table that the user brings.
 
-from pathlib import Path
+from knnlab.io.bundled import BUNDLED
+from knnlab.studies.dataset.outputs import DATASET, SPLIT_TABLES
+from knnlab.studies.dataset.settings import file_megabytes, job_parts
 
-from knnlab.studies.dataset.settings import file_megabytes
-from knnlab.studies.dataset.settings import job_parts
+
+def raw_table(wildcards):
+    return settings.datasets[wildcards.dataset].path
 
 
-def evaluations(wildcards):
-    entry = settings.datasets[wildcards.dataset]
-    parts = job_parts(entry.jobs, Path(entry.path))
-    return [done(f"evaluate_dataset/{wildcards.dataset}/{part}") for part in parts]
+def all_splits(wildcards):
+    parts = job_parts(settings.datasets[wildcards.dataset].jobs, Path(raw_table(wildcards)))
+    folder = f"datasets/{wildcards.dataset}/splits"
+    return [path for part in parts for path in tables(f"{folder}/{part}", SPLIT_TABLES)]
 
 
 def table_megabytes(wildcards):
-    return file_megabytes(Path(settings.datasets[wildcards.dataset].path))
+    return file_megabytes(Path(raw_table(wildcards)))
 
 
 def table_memory(wildcards):
     return 1500 + 30 * table_megabytes(wildcards)
 
 
-rule datasets:
-    input:
-        done("export_bundled"),
-        [done(f"draw_dataset/{dataset}") for dataset in settings.datasets],
-    localrule: True
-
-
 rule export_bundled:
-    """scikit-learn's iris, wine, breast_cancer and digits -> data/datasets/"""
+    """scikit-learn's iris, wine, breast_cancer and digits."""
+    input:
+        script=tracked("scripts/export_bundled.py"),
     output:
-        done("export_bundled"),
+        [stored_table(f"data/datasets/{name}") for name in BUNDLED],
+        receipt="reports/receipts/export_bundled.json",
+    log:
+        "logs/export_bundled.log",
     priority: 2
     resources:
         mem_mb=400,
     shell:
-        STEP
+        RUN
 
 
 rule export_table:
-    """A table in data/raw/ -> data/datasets/"""
+    """A user's table, as it was read."""
+    input:
+        raw_table,
+        script=tracked("scripts/export_table.py"),
     output:
-        done("export_table/{dataset}"),
+        stored_table("data/datasets/{dataset}"),
+        receipt="reports/receipts/export_table/{dataset}.json",
+    log:
+        "logs/export_table/{dataset}.log",
     resources:
         mem_mb=table_memory,
     shell:
-        STEP
+        RUN
 
 
 rule evaluate_dataset:
-    """A share of a table's splits -> every model's answers, in reports/tables/datasets/"""
+    """Every model's answers on a share of a table's splits."""
     input:
-        done("export_table/{dataset}"),
+        stored_table("data/datasets/{dataset}"),
+        script=tracked("scripts/evaluate_dataset.py"),
     output:
-        done("evaluate_dataset/{dataset}/{part}"),
+        tables("datasets/{dataset}/splits/{part}", SPLIT_TABLES),
+        receipt="reports/receipts/evaluate_dataset/{dataset}/{part}.json",
+    log:
+        "logs/evaluate_dataset/{dataset}/{part}.log",
+    wildcard_constraints:
+        part=r"\d+-of-\d+",
     threads: lambda wildcards: 2 if table_megabytes(wildcards) else 1
     resources:
         mem_mb=table_memory,
     shell:
-        STEP
+        RUN
 
 
 rule summarise_dataset:
-    """The answers of all splits -> the table's scores, verdict and dataset_<name>.json"""
+    """A table's scores and verdict."""
     input:
-        done("export_table/{dataset}"),
-        evaluations,
+        stored_table("data/datasets/{dataset}"),
+        all_splits,
+        script=tracked("scripts/summarise_dataset.py"),
     output:
-        done("summarise_dataset/{dataset}"),
+        tables("datasets/{dataset}", DATASET.tables),
+        "reports/metrics/dataset_{dataset}.json",
+        receipt="reports/receipts/summarise_dataset/{dataset}.json",
+    log:
+        "logs/summarise_dataset/{dataset}.log",
     resources:
         mem_mb=table_memory,
     shell:
-        STEP
+        RUN
 
 
 rule draw_dataset:
-    """A table's results -> figures/datasets/"""
+    """A table's figures."""
     input:
-        done("summarise_dataset/{dataset}"),
+        tables("datasets/{dataset}", DATASET.tables),
+        "reports/metrics/dataset_{dataset}.json",
+        script=tracked("scripts/draw_dataset.py"),
     output:
-        done("draw_dataset/{dataset}"),
+        figures("datasets/{dataset}", DATASET.figures),
+        receipt="reports/receipts/draw_dataset/{dataset}.json",
+    log:
+        "logs/draw_dataset/{dataset}.log",
     resources:
         mem_mb=500,
     shell:
-        STEP
+        RUN
+
+
+rule datasets:
+    """Every table, and the study of each of the user's."""
+    input:
+        results_of(rules.export_bundled, rules.summarise_dataset, rules.draw_dataset),

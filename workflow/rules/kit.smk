@@ -1,20 +1,29 @@
 # What a section's students and staff are handed. It is built on request: `snakemake kit`.
 
 
-rule kit:
-    input:
-        [done(f"kit_section/{section}") for section in settings.sections],
-    localrule: True
-
-
 rule kit_section:
-    """A section's slice and results -> its notebooks and autograder in reports/kit/"""
+    """A section's notebooks and autograder."""
     input:
-        done("slice_section/{section}"),
-        done("evaluate_section/{section}"),
+        stored_table("data/slices/{section}"),
+        tables("sections/{section}", SECTION.tables),
+        "reports/metrics/section_{section}.json",
+        script=tracked("scripts/kit_section.py"),
     output:
-        done("kit_section/{section}"),
+        "reports/kit/{section}/student/activity.ipynb",
+        "reports/kit/{section}/student/data.csv",
+        "reports/kit/{section}/staff/solution.ipynb",
+        "reports/kit/{section}/staff/data.csv",
+        "reports/kit/{section}/staff/autograder.zip",
+        receipt="reports/receipts/kit_section/{section}.json",
+    log:
+        "logs/kit_section/{section}.log",
     resources:
         mem_mb=1500,
     shell:
-        STEP
+        RUN
+
+
+rule kit:
+    """Every section's kit."""
+    input:
+        results_of(rules.kit_section),

@@ -1,86 +1,160 @@
 # The lecture's figures and tables, and the check of what it claims.
+#
+# Topics go in batches, since starting a job costs as much as drawing five figures.
 
-# Topics are drawn in batches, since starting a job costs as much as drawing five figures.
-# Each batch is listed with the job that writes its tables.
-LECTURE_SLIDES = {
-    "rule-space-distances": "lecture_geometry",
-    "varying_k-circles-imbalance": "lecture_examples",
-    "iris-digits-bayes": "lecture_examples",
-}
-CLAIMS_SLIDES = {"fresh_seeds": "repeat_lecture"}
+from knnlab.studies.lecture.outputs import TOPICS
 
 
-rule lecture:
-    input:
-        [done(f"draw_lecture/{topics}") for topics in LECTURE_SLIDES],
-        done("lecture_geometry"),
-        done("lecture_examples"),
-    localrule: True
+def lecture_tables(*topics):
+    return [tables("lecture", TOPICS[topic].tables, topic) for topic in topics]
 
 
-rule claims:
-    input:
-        done("check_claims"),
-        done("repeat_lecture"),
-        done("draw_lecture/fresh_seeds"),
-    localrule: True
+def lecture_figures(*topics):
+    return [figures("lecture", TOPICS[topic].figures, topic) for topic in topics]
 
 
 rule lecture_geometry:
-    """The rule, scaling and the curse -> reports/tables/lecture/, lecture_geometry.json"""
+    """The rule, scaling and the curse."""
+    input:
+        script=tracked("scripts/lecture_geometry.py"),
     output:
-        done("lecture_geometry"),
+        lecture_tables("rule", "space", "distances"),
+        "reports/metrics/lecture_geometry.json",
+        receipt="reports/receipts/lecture_geometry.json",
+    log:
+        "logs/lecture_geometry.log",
     # Long jobs that others wait for start first.
     priority: 1
     resources:
         mem_mb=400,
     shell:
-        STEP
+        RUN
 
 
 rule lecture_examples:
-    """Blobs, circles, iris, digits and Bayes -> reports/tables/lecture/, lecture.json"""
+    """Blobs, circles, iris, digits and Bayes."""
+    input:
+        script=tracked("scripts/lecture_examples.py"),
     output:
-        done("lecture_examples"),
+        lecture_tables("varying_k", "circles", "imbalance", "iris", "digits", "bayes"),
+        "reports/metrics/lecture.json",
+        receipt="reports/receipts/lecture_examples.json",
+    log:
+        "logs/lecture_examples.log",
     priority: 1
     resources:
         mem_mb=800,
     shell:
-        STEP
+        RUN
+
+
+rule draw_geometry:
+    """The figures of the rule and the curse."""
+    input:
+        lecture_tables("rule", "space", "distances"),
+        script=tracked("scripts/draw_lecture.py"),
+    output:
+        lecture_figures("rule", "space", "distances"),
+        receipt="reports/receipts/draw_lecture/rule-space-distances.json",
+    log:
+        "logs/draw_lecture/rule-space-distances.log",
+    resources:
+        mem_mb=400,
+    shell:
+        RUN
+
+
+rule draw_examples:
+    """The figures of the generated examples."""
+    input:
+        lecture_tables("varying_k", "circles", "imbalance"),
+        script=tracked("scripts/draw_lecture.py"),
+    output:
+        lecture_figures("varying_k", "circles", "imbalance"),
+        receipt="reports/receipts/draw_lecture/varying_k-circles-imbalance.json",
+    log:
+        "logs/draw_lecture/varying_k-circles-imbalance.log",
+    resources:
+        mem_mb=400,
+    shell:
+        RUN
+
+
+rule draw_real_data:
+    """The figures of iris, digits and Bayes."""
+    input:
+        lecture_tables("iris", "digits", "bayes"),
+        script=tracked("scripts/draw_lecture.py"),
+    output:
+        lecture_figures("iris", "digits", "bayes"),
+        receipt="reports/receipts/draw_lecture/iris-digits-bayes.json",
+    log:
+        "logs/draw_lecture/iris-digits-bayes.log",
+    resources:
+        mem_mb=400,
+    shell:
+        RUN
+
+
+rule lecture:
+    """Every lecture figure, with its numbers."""
+    input:
+        results_of(rules.lecture_geometry, rules.lecture_examples),
+        results_of(rules.draw_geometry, rules.draw_examples, rules.draw_real_data),
 
 
 rule repeat_lecture:
-    """The experiments that rest on a seed, on fresh ones -> reports/tables/lecture/"""
+    """The experiments that rest on a seed, on fresh ones."""
+    input:
+        script=tracked("scripts/repeat_lecture.py"),
     output:
-        done("repeat_lecture"),
+        lecture_tables("fresh_seeds"),
+        receipt="reports/receipts/repeat_lecture.json",
+    log:
+        "logs/repeat_lecture.log",
     priority: 1
     resources:
         mem_mb=1000,
     shell:
-        STEP
+        RUN
 
 
-rule check_claims:
-    """Stated values against computed ones -> reports/tables/lecture/claims.csv, claims.json"""
+rule draw_fresh_seeds:
+    """Iris, with every k on the same splits."""
     input:
-        done("lecture_geometry"),
-        done("lecture_examples"),
-        done("repeat_lecture"),
+        lecture_tables("fresh_seeds"),
+        script=tracked("scripts/draw_lecture.py"),
     output:
-        done("check_claims"),
-    resources:
-        mem_mb=300,
-    shell:
-        STEP
-
-
-rule draw_lecture:
-    """Some topics' tables -> figures/lecture/"""
-    input:
-        lambda wildcards: done((LECTURE_SLIDES | CLAIMS_SLIDES)[wildcards.topics]),
-    output:
-        done("draw_lecture/{topics}"),
+        lecture_figures("fresh_seeds"),
+        receipt="reports/receipts/draw_lecture/fresh_seeds.json",
+    log:
+        "logs/draw_lecture/fresh_seeds.log",
     resources:
         mem_mb=400,
     shell:
-        STEP
+        RUN
+
+
+rule check_claims:
+    """Stated values against computed ones."""
+    input:
+        "reports/metrics/lecture.json",
+        "reports/metrics/lecture_geometry.json",
+        lecture_tables("fresh_seeds"),
+        script=tracked("scripts/check_claims.py"),
+    output:
+        tables("lecture", ["claims"], "claims"),
+        "reports/metrics/claims.json",
+        receipt="reports/receipts/check_claims.json",
+    log:
+        "logs/check_claims.log",
+    resources:
+        mem_mb=300,
+    shell:
+        RUN
+
+
+rule claims:
+    """Each claim of the lecture, checked."""
+    input:
+        results_of(rules.repeat_lecture, rules.draw_fresh_seeds, rules.check_claims),

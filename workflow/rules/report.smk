@@ -1,8 +1,14 @@
-# The page that gathers every study.
+# The page that gathers every study, and each experiment of the user's own.
+
+from knnlab.tracking.own_rules import own_outputs
+
+
+def own_experiments(wildcards):
+    return own_outputs(workflow.rules, WILDCARDS)
 
 
 rule report:
-    """Metrics, tables and figures -> reports/index.html"""
+    """One page that opens offline."""
     input:
         rules.lecture.input,
         rules.claims.input,
@@ -12,9 +18,14 @@ rule report:
         rules.exercise.input,
         rules.worksheets.input,
         rules.datasets.input,
+        own_experiments,
+        script=tracked("scripts/report.py"),
     output:
-        done("report"),
+        "reports/index.html",
+        receipt="reports/receipts/report.json",
+    log:
+        "logs/report.log",
     resources:
         mem_mb=500,
     shell:
-        STEP
+        RUN

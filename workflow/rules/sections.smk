@@ -1,45 +1,66 @@
 # Each section's activity, worked through on its own slice of a dataset.
 
+from knnlab.studies.sections.outputs import SECTION
 
-rule sections:
-    input:
-        [done(f"draw_section/{section}") for section in settings.sections],
-    localrule: True
+
+def dataset_of_section(wildcards):
+    return stored_table(f"data/datasets/{settings.sections[wildcards.section].dataset}")
 
 
 rule slice_section:
-    """A dataset -> data/slices/"""
+    """A section's columns of its dataset."""
     input:
-        lambda wildcards: exported(settings.sections[wildcards.section].dataset),
+        dataset_of_section,
+        script=tracked("scripts/slice_section.py"),
     output:
-        done("slice_section/{section}"),
+        stored_table("data/slices/{section}"),
+        receipt="reports/receipts/slice_section/{section}.json",
+    log:
+        "logs/slice_section/{section}.log",
     priority: 1
     resources:
         mem_mb=1500,
     shell:
-        STEP
+        RUN
 
 
 rule evaluate_section:
-    """A slice -> k over folds, the classifiers compared, the curse and the usual mistakes"""
+    """k over folds, the classifiers compared, the curse and the usual mistakes."""
     input:
-        done("slice_section/{section}"),
+        stored_table("data/slices/{section}"),
+        script=tracked("scripts/evaluate_section.py"),
     output:
-        done("evaluate_section/{section}"),
+        tables("sections/{section}", SECTION.tables),
+        "reports/metrics/section_{section}.json",
+        receipt="reports/receipts/evaluate_section/{section}.json",
+    log:
+        "logs/evaluate_section/{section}.log",
     priority: 1
     resources:
         mem_mb=2000,
     shell:
-        STEP
+        RUN
 
 
 rule draw_section:
-    """A section's tables -> figures/sections/ and its answer key in reports/keys/"""
+    """A section's figures and its answer key."""
     input:
-        done("evaluate_section/{section}"),
+        tables("sections/{section}", SECTION.tables),
+        "reports/metrics/section_{section}.json",
+        script=tracked("scripts/draw_section.py"),
     output:
-        done("draw_section/{section}"),
+        figures("sections/{section}", SECTION.figures),
+        "reports/keys/{section}.html",
+        receipt="reports/receipts/draw_section/{section}.json",
+    log:
+        "logs/draw_section/{section}.log",
     resources:
         mem_mb=500,
     shell:
-        STEP
+        RUN
+
+
+rule sections:
+    """Every section's figures and answer key."""
+    input:
+        results_of(rules.evaluate_section, rules.draw_section),

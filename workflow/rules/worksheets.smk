@@ -1,17 +1,23 @@
 # By-hand problems to print, different for each section.
 
 
-rule worksheets:
-    input:
-        [done(f"write_worksheets/{section}") for section in settings.sections],
-    localrule: True
-
-
 rule write_worksheets:
-    """A section's name and seed -> its problems and solutions in reports/worksheets/"""
+    """A section's problems and solutions, from its name and seed."""
+    input:
+        script=tracked("scripts/write_worksheets.py"),
     output:
-        done("write_worksheets/{section}"),
+        "reports/worksheets/{section}/problems.html",
+        "reports/worksheets/{section}/solutions.html",
+        receipt="reports/receipts/write_worksheets/{section}.json",
+    log:
+        "logs/write_worksheets/{section}.log",
     resources:
         mem_mb=400,
     shell:
-        STEP
+        RUN
+
+
+rule worksheets:
+    """Every section's worksheets."""
+    input:
+        results_of(rules.write_worksheets),

@@ -1,10 +1,11 @@
 """A figure with its words, and its bytes in each format."""
 
 import io
+import sys
 import textwrap
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -75,6 +76,11 @@ def label_log_axis(axis: Axis) -> None:
     axis.set_minor_locator(NullLocator())
 
 
+def _caller() -> str:
+    frame = sys._getframe(2)  # past this function and the dataclass's __init__
+    return f"{frame.f_globals['__name__']}.{frame.f_code.co_name}"
+
+
 @dataclass(frozen=True)
 class Drawing:
     """`caption` says what to see; `alt` says what is drawn, for a reader who cannot see it.
@@ -87,11 +93,14 @@ class Drawing:
     caption: str
     alt: str
     table: str | None = None
+    function: str = field(default_factory=_caller, init=False)
 
     @property
     def note(self) -> FigureNote:
         title = self.figure.get_suptitle().replace("\n", " ")
-        return FigureNote(self.name, title, self.caption, self.alt, self.table or self.name)
+        return FigureNote(
+            self.name, title, self.caption, self.alt, self.table or self.name, self.function
+        )
 
     def render(self, formats: Sequence[str]) -> dict[str, bytes]:
         """The same bytes every time. The layout is worked out once, for the PNG, and then kept."""

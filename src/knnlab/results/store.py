@@ -1,4 +1,4 @@
-"""Where metrics, tables and figures live in a study's folder."""
+"""Read and write a study's metrics, tables and figures."""
 
 import json
 import math
@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from knnlab.results.paths import figure_index, figure_path, metrics_path, table_index, table_path
 from knnlab.results.spreadsheet import column_kinds, read_csv, to_csv
 
 Tables = dict[str, pd.DataFrame]
@@ -18,13 +19,17 @@ Metrics = dict[str, Any]
 
 @dataclass(frozen=True)
 class FigureNote:
-    """The words that go with a figure. `table` names the CSV that holds its numbers."""
+    """The words that go with a figure. `table` names the CSV that holds its numbers.
+
+    `function` is the dotted name of the function that drew it.
+    """
 
     name: str
     title: str
     caption: str
     alt: str
     table: str
+    function: str = ""
 
 
 class Picture(Protocol):
@@ -91,22 +96,22 @@ class Store:
         return json.loads(self.source(path).read_bytes())
 
     def write_metrics(self, name: str, metrics: Metrics) -> None:
-        self.write(f"reports/metrics/{name}.json", metrics_json(metrics))
+        self.write(metrics_path(name), metrics_json(metrics))
 
     def read_metrics(self, name: str) -> Metrics:
-        return self.read_json(f"reports/metrics/{name}.json")
+        return self.read_json(metrics_path(name))
 
     def write_tables(self, study: str, tables: Tables, part: str = "index") -> None:
         for name, table in tables.items():
-            self.write(f"reports/tables/{study}/{name}.csv", to_csv(table, float_format="%.10g"))
+            self.write(table_path(study, name), to_csv(table, float_format="%.10g"))
         index = {name: column_kinds(table) for name, table in tables.items()}
-        self.write_json(f"reports/tables/{study}/_{part}.json", index)
+        self.write_json(table_index(study, part), index)
 
     def read_tables(self, study: str, *parts: str) -> Tables:
         return {
-            name: read_csv(self.source(f"reports/tables/{study}/{name}.csv"), kinds)
+            name: read_csv(self.source(table_path(study, name)), kinds)
             for part in parts or ["index"]
-            for name, kinds in self.read_json(f"reports/tables/{study}/_{part}.json").items()
+            for name, kinds in self.read_json(table_index(study, part)).items()
         }
 
     def write_figures(
@@ -115,13 +120,13 @@ class Store:
         index = []
         for picture in pictures:
             for suffix, content in picture.render(formats).items():
-                self.write(f"figures/{study}/{picture.note.name}.{suffix}", content)
+                self.write(figure_path(study, picture.note.name, suffix), content)
             index.append(asdict(picture.note))
-        self.write_json(f"figures/{study}/_{part}.json", index)
+        self.write_json(figure_index(study, part), index)
 
     def read_figure_notes(self, study: str, *parts: str) -> dict[str, FigureNote]:
         return {
             note["name"]: FigureNote(**note)
             for part in parts or ["index"]
-            for note in self.read_json(f"figures/{study}/_{part}.json")
+            for note in self.read_json(figure_index(study, part))
         }

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, field_validator
 
-from knnlab.params.base import Name, Settings
+from knnlab.params.base import Name, Settings, Text
 from knnlab.params.loading import PARAMS, parse_yaml, read_yaml, validated
 from knnlab.plots.settings import FigureSettings
 from knnlab.studies.curse.settings import CurseSettings
@@ -27,6 +28,7 @@ class Params(Settings):
     worksheets: WorksheetSettings = Field(default_factory=WorksheetSettings)
     figures: FigureSettings = Field(default_factory=FigureSettings)
     claims: StatedClaims = Field(default_factory=StatedClaims)
+    custom: dict[Text, Any] = Field(default_factory=dict)  # for the user's own scripts
 
     @field_validator("sections", "datasets")
     @classmethod

@@ -50,7 +50,7 @@ def check_against_data(params: Params, up_to_date: Callable[[str], bool]) -> Non
         if not up_to_date(f"evaluate_section/{name}"):
             with in_setting(f"sections.{name}"):
                 check_section(section, *look_up(section))
-    if not up_to_date("curse_tables"):
+    if not up_to_date("evaluate_curse"):
         with in_setting("curse"):
             check_curse(params.curse, look_up(params.curse)[0])
 
@@ -69,7 +69,10 @@ def _read(settings: TableSettings) -> "LabelledTable":
 
 def _check_not_set_aside(table: "LabelledTable", wanted: str | Sequence[str]) -> None:
     """A column that is in the user's file is not unknown to them, so say why it is no feature."""
-    reasons = table.dropped | {str(table.labels.name): "it holds the class"}
+    reasons = table.dropped | dict.fromkeys(table.text, "it is free text")
+    reasons[str(table.labels.name)] = "it holds the class"
+    if table.groups is not None:
+        reasons[str(table.groups.name)] = "it names the groups"
     for name in [wanted] if isinstance(wanted, str) else wanted:
         if name in reasons:
             raise InputError(f"column {name!r} is not a feature ({reasons[name]}); leave it out")

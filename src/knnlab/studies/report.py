@@ -1,10 +1,13 @@
 """The report on the whole study."""
 
+from collections.abc import Sequence
+
 from knnlab.results.page import render_page
 from knnlab.results.store import Store
 from knnlab.studies.curse import chapter as curse
 from knnlab.studies.dataset import chapter as datasets
 from knnlab.studies.exercise import chapter as exercise
+from knnlab.studies.experiments import Experiment, experiment_chapter
 from knnlab.studies.lecture import chapter as lecture
 from knnlab.studies.lecture import claims_chapter as claims
 from knnlab.studies.multiscale import chapter as multiscale
@@ -12,10 +15,18 @@ from knnlab.studies.params import Params
 from knnlab.studies.sections import chapter as sections
 
 
-def render_index(store: Store, params: Params) -> str:
-    studies = (lecture, sections, curse, multiscale, exercise, datasets, claims)
+def render_index(store: Store, params: Params, experiments: Sequence[Experiment]) -> str:
     return render_page(
         "Nearest neighbours, the curse of dimensionality and Naive Bayes",
         "Every number and figure on this page was computed from the settings in params.yaml.",
-        [chapter for study in studies for chapter in study.chapters(store, params)],
+        [
+            *lecture.chapters(store, params.lecture),
+            *sections.chapters(store, params.sections),
+            *curse.chapters(store, params.curse),
+            *multiscale.chapters(store, params.multiscale),
+            *exercise.chapters(store, params.exercise),
+            *datasets.chapters(store, params.datasets),
+            *(experiment_chapter(store, experiment) for experiment in experiments),
+            *claims.chapters(store, params.lecture),
+        ],
     )

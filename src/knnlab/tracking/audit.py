@@ -1,40 +1,31 @@
 """Check receipts against the study as it is now."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
-from knnlab.studies.params import Params
 from knnlab.tracking.receipts import digest, library_version, read_receipts, setting_at
 
 NEVER_BUILT = "some results have not been built"
 
 
 class Audit:
-    """Which receipts hold in the current folder, at one moment.
+    """Which receipts hold in the current folder, at one moment, under these settings."""
 
-    `upstream_of` gives the jobs that the rules now put before a job.
-    """
-
-    def __init__(self, params: Params, upstream_of: Callable[[str], list[str]]) -> None:
+    def __init__(self, settings: Mapping[str, Any]) -> None:
         self.receipts = read_receipts()
-        self._settings = params.model_dump(mode="json")
-        self._upstream_of = upstream_of
-        self._digest = cache(digest)
+        self.digest = cache(digest)
+        self._settings = settings
         self._version = cache(library_version)
         self.why_stale = cache(self._why_stale)
-
-    def holds(self, job: str) -> bool:
-        return self.why_stale(job) is None
+        self._makers = {path: job for job, each in self.receipts.items() for path in each.outputs}
 
     def _why_stale(self, job: str) -> str | None:
-        """The earliest cause, which may lie in a job upstream."""
+        """The first thing in the job's own receipt that is no longer so."""
         receipt = self.receipts.get(job)
         if receipt is None:
             return NEVER_BUILT
-        upstream = self._upstream_of(job)
-        for cause in filter(None, map(self.why_stale, upstream)):
-            return cause
         for key, value in receipt.settings.items():
             # As text, because order matters in a report and Python takes True for 1.
             if json.dumps(setting_at(self._settings, key)) != json.dumps(value):
@@ -43,8 +34,14 @@ class Audit:
             if self._version(name) != version:
                 return f"{name} is no longer {version}"
         for path, recorded in receipt.files.items():
-            if (found := self._digest(path)) != recorded:
+            if (found := self.digest(path)) != recorded:
                 return f"{path} {'changed' if found else 'is missing'}"
-        if receipt.upstream != upstream:
-            return f"the rules give {job} other inputs"
         return None
+
+    def upstream_of(self, job: str) -> set[str]:
+        """The jobs that made what this one read."""
+        read = self.receipts[job].inputs if job in self.receipts else {}
+        return {self._makers[path] for path in read if path in self._makers}
+
+    def is_up_to_date(self, job: str) -> bool:
+        return not self.why_stale(job) and all(map(self.is_up_to_date, self.upstream_of(job)))

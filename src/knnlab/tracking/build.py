@@ -1,10 +1,22 @@
-"""What the Snakefile does before the first job and after the last."""
+"""Let receipts tell Snakemake which jobs to run.
 
+Snakemake goes by dates and by its own notes, which miss edits and do not travel with the results.
+So as it meets each tracked job, the job is forced if its receipt fails. If the receipt holds, the
+dates and notes are made to agree. Everything else, such as rerunning what comes after a job, is
+Snakemake's own doing.
+"""
+
+import atexit
+import json
 import os
 import shutil
+import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -12,59 +24,215 @@ from knnlab.errors import InputError
 from knnlab.studies.params import Params, load_params
 from knnlab.studies.preflight import check_against_data
 from knnlab.tracking.audit import NEVER_BUILT, Audit
-from knnlab.tracking.dvc_folders import prepare_for_dvc
-from knnlab.tracking.leftovers import find_leftovers
-from knnlab.tracking.stamps import STAGING, TIDY, renew_stamps, stamped_jobs
-from knnlab.tracking.wiring import Wiring
+from knnlab.tracking.captions import write_captions
+from knnlab.tracking.leftovers import Results
+from knnlab.tracking.receipts import (
+    RECEIPTS,
+    SETTINGS,
+    STAGING,
+    in_result_folder,
+    is_under,
+    job_of,
+    result_files,
+)
 
 _MOST_CAUSES = 5
-# Unlike Snakemake's own lock, this one is held from before the stamps are renewed, and the
-# operating system frees it when the process dies.
+# Unlike Snakemake's own lock, the operating system frees this one when the process dies.
 _LOCK = FileLock(Path(".snakemake/building.lock"), thread_local=False)
 
 
-def load_settings(config: Mapping[str, object]) -> Params:
-    """`config` is what Snakemake's `--config` and `--configfile` gave, which no job would see."""
-    if config:
-        raise InputError("--config has no effect here; edit params.yaml, or use `dvc exp run -S`")
-    return load_params()
+class Job(NamedTuple):
+    """The files that a rule lists for one job, without the receipt."""
+
+    script: str
+    inputs: list[str]
+    outputs: list[str]
 
 
-def begin(params: Params, wiring: Wiring, goals: Sequence[str], keep: Sequence[str]) -> None:
-    """Check the settings against the data, then stamp the jobs whose receipts still hold.
+class Build:
+    """One run of Snakemake, made from the Snakefile's `workflow` and `config`."""
 
-    `goals` are the stamps that `all` asks for; `keep` are the jobs whose results are wanted.
-    """
-    try:
-        _LOCK.acquire(timeout=2)  # long enough for another's dry run
-    except Timeout:
-        raise InputError("Snakemake is already running in this folder; wait for it") from None
-    # A job that outlived a killed Snakemake publishes nothing once its folder here is gone.
-    shutil.rmtree(STAGING, ignore_errors=True)
-    audit = Audit(params, wiring.upstream_of)
-    check_against_data(params, audit.holds)
-    valid = list(filter(audit.holds, audit.receipts))
-    causes = dict.fromkeys(filter(None, map(audit.why_stale, wiring.leading_to(goals))))
-    if not causes and not find_leftovers(audit.receipts, keep):
-        valid.append(TIDY)
-        _hand_over(audit)  # with nothing to do, Snakemake never calls `finish`
-    renew_stamps(valid)
-    for cause in [cause for cause in causes if cause != NEVER_BUILT][:_MOST_CAUSES]:
-        print(f"stale: {cause}", file=sys.stderr)
+    def __init__(self, workflow: Any, config: Mapping[str, object]) -> None:
+        self._workflow = workflow
+        self._jobs: dict[str, Job] = {}
+        self._causes: set[str] = set()
+        self._settled: set[str] = set()
+        self._is_expanding = False
+        self._results: Results | None = None
+        with self._in_one_line():
+            if config:  # no job would see it
+                raise InputError(
+                    "--config has no effect here; edit params.yaml, or use `dvc exp run -S`"
+                )
+            self.settings: Params = load_params()
+            if workflow.is_main_process:  # a cluster's jobs read the Snakefile too
+                self._begin()
+
+    def tracked(self, script: str) -> Callable[[Any], str]:
+        """An input function that gives the script, and checks the receipt of each job."""
+
+        def check_receipt(wildcards: Any) -> str:
+            if self._results and not self._is_expanding:
+                rule = next(rule for rule in self._workflow.rules if check_receipt in rule.input)
+                with self._in_one_line():
+                    self._check(rule, dict(wildcards.items()), script, self._results)
+            return script
+
+        return check_receipt
+
+    def _begin(self) -> None:
+        try:
+            _LOCK.acquire(timeout=2)  # long enough for another's dry run
+        except Timeout:
+            raise InputError("Snakemake is already running in this folder; wait for it") from None
+        # A job that outlived a killed Snakemake publishes nothing once its folder here is gone.
+        shutil.rmtree(STAGING, ignore_errors=True)
+        SETTINGS.write_text(self.settings.model_dump_json(), encoding="utf-8")
+        self._audit = Audit(json.loads(self.settings.model_dump_json()))
+        check_against_data(self.settings, self._audit.is_up_to_date)
+        self._results = Results(self._audit)
+        atexit.register(self._end, self._results)  # with nothing to do, no `onsuccess` is called
+
+    def _check(self, rule: Any, wildcards: dict[str, str], script: str, results: Results) -> None:
+        receipt = rule.expand_output(wildcards)[0].get("receipt")
+        if receipt is None or not is_under(receipt, RECEIPTS):
+            raise InputError(
+                f'rule {rule.name} needs the output receipt="{RECEIPTS}/{rule.name}.json"; add it'
+            )
+        name = job_of(receipt)
+        self._jobs[name] = job = self._files_of(rule, wildcards, script, receipt)
+        results.protect(job.outputs)  # Snakemake deletes a job's outputs before it starts it
+        write_captions(job.outputs)
+        if cause := self._why_stale(name, self._audit):
+            self._workflow.dag.forcefiles.add(receipt)
+            _bring_back_from_the_future([script, *job.inputs])
+            if all(map(self._audit.is_up_to_date, self._audit.upstream_of(name))):  # a first cause
+                self._say_stale(cause)
+            return
+        self._settle_dates(name)
+        # After a checkout, Snakemake's notes are about the version before it.
+        notes = self._workflow.persistence
+        if (noted := notes.input(receipt)) and set(noted) != {script, *job.inputs}:
+            for output in rule.expand_output(wildcards)[0]:
+                notes.cleanup_metadata(output)
+
+    def _files_of(self, rule: Any, wildcards: dict[str, str], script: str, receipt: str) -> Job:
+        self._is_expanding = True
+        try:
+            inputs = set(map(str, rule.expand_input(wildcards)[0])) - {script}
+        finally:
+            self._is_expanding = False
+        outputs = set(map(str, rule.expand_output(wildcards)[0])) - {receipt}
+        for path in sorted(outputs):
+            if not in_result_folder(path):
+                raise InputError(f"rule {rule.name} writes {path}; put it in figures/ or reports/")
+            if path in map(os.path.normpath, inputs):
+                raise InputError(f"a result would overwrite {path}; keep your files in data/raw/")
+        return Job(script, sorted(inputs), sorted(outputs))
+
+    def _why_stale(self, name: str, audit: Audit) -> str | None:
+        if cause := audit.why_stale(name):
+            return cause
+        receipt = audit.receipts[name]
+        as_run = Job(receipt.script, receipt.rule_inputs, list(receipt.outputs))
+        return None if as_run == self._jobs[name] else f"the rule of {name} lists other files"
+
+    def _say_stale(self, cause: str) -> None:
+        if cause not in {NEVER_BUILT, *self._causes} and len(self._causes) < _MOST_CAUSES:
+            self._causes.add(cause)
+            print(f"stale: {cause}", file=sys.stderr)
+
+    def _settle_dates(self, name: str) -> None:
+        """Make a sound job's outputs no older than its inputs, as a checkout may leave them."""
+        if name in self._settled or self._audit.why_stale(name):
+            return
+        self._settled.add(name)
+        for upstream in self._audit.upstream_of(name):
+            self._settle_dates(upstream)
+        receipt = self._audit.receipts[name]
+        inputs = [receipt.script, *receipt.rule_inputs]
+        outputs = result_files({name: receipt})
+        _bring_back_from_the_future([*inputs, *outputs])
+        with suppress(OSError):
+            newest = max(Path(path).stat().st_mtime_ns for path in inputs)
+            for path in outputs:
+                if Path(path).stat().st_mtime_ns < newest:
+                    os.utime(path, ns=(newest, newest))
+
+    def _end(self, results: Results) -> None:
+        workflow = self._workflow
+        with self._in_one_line():
+            # Only a build has a scheduler; --summary, --report and the like have none.
+            if workflow.scheduler and not workflow.touch and not any(workflow.dag.needrun_jobs()):
+                if workflow.dryrun:
+                    for path in self._leftovers(results)[:1]:
+                        self._say_stale(f"{path} is left over")
+                else:
+                    self._finish(results)
+        self._say_what_is_set_aside()
+
+    def _finish(self, results: Results) -> None:
+        results.remove(self._leftovers(results))
+        audit = Audit(json.loads(self.settings.model_dump_json()))
+        results.remember(audit.receipts)
+        if load_params().model_dump_json() != self.settings.model_dump_json():
+            raise InputError("params.yaml changed during the run; run snakemake again")
+        if self._is_partial:
+            return
+        for name, job in self._jobs.items():
+            # Where an input has gone, Snakemake takes the old outputs for source files.
+            for path in [job.script, *job.inputs]:
+                if not Path(path).exists():
+                    raise InputError(f"{name} needs {path}, which is missing; put it back")
+            if cause := self._why_stale(name, audit):
+                raise InputError(
+                    f"results went stale during the run ({cause}); run snakemake again"
+                )
+        if "DVC_STAGE" in os.environ:  # under `dvc repro` or `dvc exp run`
+            command = [sys.executable, "-Pm", "knnlab.tracking.saving"]
+            path = os.pathsep.join(["src", os.environ.get("PYTHONPATH", "src")])
+            if subprocess.run(command, env=os.environ | {"PYTHONPATH": path}).returncode:
+                raise InputError("DVC could not save the results; mend the error above")
+
+    @property
+    def _is_partial(self) -> bool:
+        asked = self._workflow.dag_settings
+        return bool(asked.until or asked.omit_from or asked.allowed_rules or asked.batch)
+
+    def _leftovers(self, results: Results) -> list[str]:
+        """What the jobs no longer write and, for the target `all`, whatever it does not need."""
+        jobs = list(self._workflow.dag.jobs)
+        if self._is_partial:
+            return []
+        if any(job.rule.name == "all" for job in jobs):
+            found = results.all_files()
+        else:
+            found = result_files({n: r for n, r in self._audit.receipts.items() if n in self._jobs})
+        needed = {path for job in jobs for path in [*job.input, *job.output]}
+        needed |= {path for job in self._jobs.values() for path in job.outputs}
+        return sorted(path for path in found - needed if not self._is_own_receipt(path))
+
+    def _is_own_receipt(self, path: str) -> bool:
+        return is_under(path, RECEIPTS) and job_of(path) in self._jobs
+
+    def _say_what_is_set_aside(self) -> None:
+        for path, copy in (self._results.set_aside() if self._results else {}).items():
+            print(f"kept: {path} had been edited by hand; your copy is {copy}", file=sys.stderr)
+
+    @contextmanager
+    def _in_one_line(self) -> Iterator[None]:
+        """Stop with the error alone, where Snakemake would print a traceback."""
+        try:
+            yield
+        except InputError as error:
+            self._say_what_is_set_aside()
+            print(f"error: {error}", file=sys.stderr, flush=True)
+            os._exit(2)
 
 
-def finish(params: Params, wiring: Wiring, keep: Sequence[str]) -> None:
-    """Refuse to report success if something was edited while the jobs ran."""
-    audit = Audit(params, wiring.upstream_of)
-    causes = [audit.why_stale(job) for job in stamped_jobs() if job in keep]
-    if load_params().model_dump_json() != params.model_dump_json():
-        causes.insert(0, "params.yaml changed")
-    for cause in filter(None, causes):
-        raise InputError(f"results went stale during the run ({cause}); run snakemake again")
-    _hand_over(audit)
-
-
-def _hand_over(audit: Audit) -> None:
-    """Under `dvc repro` and `dvc exp run`, DVC saves the results as soon as Snakemake ends."""
-    if "DVC_STAGE" in os.environ:
-        prepare_for_dvc(Path(), audit.receipts)
+def _bring_back_from_the_future(paths: list[str]) -> None:
+    """Snakemake fails a job whose input is dated later than its new output."""
+    for path in paths:
+        with suppress(OSError):
+            if Path(path).stat().st_mtime > time.time():
+                os.utime(path)

@@ -1,52 +1,100 @@
-"""Find and remove results that nothing needs any more, and never a user's own file.
-
-`python -m knnlab.tracking.leftovers JOB...` removes all results but those jobs'.
-"""
+"""Remove the results that nothing needs any more, and keep a copy of any that was edited."""
 
 import json
-import sys
-from collections.abc import Collection, Iterable, Mapping
+import shutil
+import subprocess
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
+from knnlab.tracking.audit import Audit
 from knnlab.tracking.receipts import (
     METRICS,
+    Digests,
     Receipt,
     digest,
     in_result_folder,
-    read_receipts,
-    receipts_in,
+    read_if_there,
     result_files,
 )
 
-# A copy of each receipt written here, which still knows the outputs if `reports/` is deleted.
-_COPIES = Path(".snakemake/receipts")
+SET_ASIDE = Path("set-aside")
+# What has been built here, which is still known once a receipt is replaced or deleted.
+_MEMORY = Path(".snakemake/built.json")
 
 
-def copy_path(job: str) -> Path:
-    return _COPIES / f"{job}.json"
+class Results:
+    """The files that jobs have written in the current folder, as a run found them."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+        self._copies = SET_ASIDE / datetime.now().strftime("%Y-%m-%d_%H.%M.%S.%f")
+        self._protected: set[str] = set()
+        self._recorded = _outputs(audit.receipts)
+        self._remembered: Digests = {}
+        with suppress(ValueError):
+            self._remembered = json.loads(read_if_there(_MEMORY) or b"{}")
+        self.remember(audit.receipts)
+
+    def remember(self, receipts: Mapping[str, Receipt]) -> None:
+        built = self._remembered | _outputs(receipts)
+        _MEMORY.write_text(json.dumps({path: built[path] for path in built if _is_result(path)}))
+
+    def all_files(self) -> set[str]:
+        """A file that is only remembered may be the user's by now, so it counts by content."""
+        found = {path for path, was in self._remembered.items() if self._audit.digest(path) == was}
+        found |= {path.as_posix() for path in METRICS.glob("*_*.json") if _names_itself(path)}
+        return set(filter(_is_result, found | result_files(self._audit.receipts)))
+
+    def protect(self, paths: Iterable[str]) -> None:
+        """Copy each of these files that is not as a job or git left it."""
+        for path in set(paths) - self._protected:
+            as_built = (None, self._recorded.get(path), self._remembered.get(path))
+            if self._audit.digest(path) not in as_built and path not in self._safe_in_git:
+                self._protected.add(path)
+                (self._copies / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, self._copies / path)
+
+    def set_aside(self) -> dict[str, Path]:
+        """The copies of the files that have since been replaced or deleted. The others go."""
+        kept = {}
+        for path in sorted(self._protected):
+            if digest(path) == digest(self._copies / path):
+                _delete(self._copies / path)
+            else:
+                kept[path] = self._copies / path
+        self._protected.clear()
+        return kept
+
+    def remove(self, paths: Iterable[str]) -> None:
+        paths = set(filter(_is_result, paths))
+        self.protect(path for path in paths if not path.startswith("reports/receipts/"))
+        for path in paths:
+            _delete(Path(path))
+
+    @cached_property
+    def _safe_in_git(self) -> set[str]:
+        """Git checks out metrics, which then match no receipt."""
+        return _git_files("--cached") - _git_files("--modified")
 
 
-def written_by(job: str, receipts: Mapping[str, Receipt], copy: Receipt | None) -> set[str]:
-    """The job's files. Its copy may be long out of date, so that one counts only by content."""
-    known = result_files({job: receipts[job]}) if job in receipts else set()
-    remembered = copy.outputs.items() if copy else ()
-    return known | {path for path, was in remembered if path not in known and digest(path) == was}
+def _outputs(receipts: Mapping[str, Receipt]) -> Digests:
+    return {path: was for receipt in receipts.values() for path, was in receipt.outputs.items()}
 
 
-def find_leftovers(receipts: Mapping[str, Receipt], keep: Collection[str]) -> list[Path]:
-    """The files of all other jobs than `keep`, with the receipts last."""
-    copies = receipts_in(_COPIES)
-    made = {path.as_posix() for path in METRICS.glob("*_*.json") if _names_itself(path)}
-    for job in receipts.keys() | copies.keys():
-        made |= written_by(job, receipts, copies.get(job))
-    made -= result_files({job: receipts[job] for job in keep if job in receipts})
-    return sorted(filter(_is_result, map(Path, made)), key=lambda path: "receipts" in str(path))
+def _git_files(kind: str) -> set[str]:
+    with suppress(OSError):
+        command = ["git", "ls-files", "-z", kind, "--", METRICS.as_posix()]
+        listed = subprocess.run(command, capture_output=True, check=False).stdout
+        return set(listed.decode(errors="replace").split("\0"))
+    return set()
 
 
-def _is_result(path: Path) -> bool:
+def _is_result(path: str) -> bool:
     """A receipt may have come from someone else, so it cannot name just any file."""
-    return in_result_folder(path) and path.is_file()
+    return in_result_folder(path) and Path(path).is_file()
 
 
 def _names_itself(metrics: Path) -> bool:
@@ -61,14 +109,9 @@ def _names_itself(metrics: Path) -> bool:
         return False
 
 
-def remove_results(paths: Iterable[Path]) -> None:
-    """Delete the files, and the folders that this leaves empty."""
-    for path in filter(_is_result, paths):
-        path.unlink()
-        with suppress(OSError):
-            for folder in path.parents[:-1]:
-                folder.rmdir()
-
-
-if __name__ == "__main__":
-    remove_results(find_leftovers(read_receipts(), sys.argv[1:]))
+def _delete(file: Path) -> None:
+    """Delete the file, and the folders that this leaves empty."""
+    file.unlink()
+    with suppress(OSError):
+        for folder in file.parents[:-1]:
+            folder.rmdir()

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
 METRICS = Path("reports/metrics")
 RECEIPTS = Path("reports/receipts")
+SETTINGS = Path(".snakemake/settings.json")  # params.yaml as it was checked, for the jobs to read
+STAGING = Path(".snakemake/staging")
 KIT = Path("reports/kit")
-# The kit is outside DVC, so its receipts stay with it: neither can arrive without the other.
-_KIT_RECEIPTS = KIT / ".receipts"
-FORMAT = 1
+# Each is built by the target of its name, kept fresh while it exists, and not saved by DVC.
+ON_REQUEST = (KIT, Path("reports/slides"), Path("reports/public"))
+FORMAT = 2
 # The libraries whose version can change an output, by the name that they are imported under.
 LIBRARIES = {
     "PIL": "pillow",
@@ -33,6 +35,7 @@ LIBRARIES = {
     "otter": "otter-grader",
     "pandas": "pandas",
     "pyarrow": "pyarrow",
+    "pyreadstat": "pyreadstat",
     "python_calamine": "python-calamine",
     "scipy": "scipy",
     "sklearn": "scikit-learn",
@@ -42,9 +45,13 @@ Digests = dict[str, str | None]
 
 
 class Receipt(NamedTuple):
-    """`code`, `inputs` and `outputs` map paths in the study to SHA-256 digests."""
+    """`code`, `inputs` and `outputs` map paths to SHA-256 digests, or to None for no such file.
 
-    upstream: list[str]
+    An input that ends in `/` is a folder that the job listed.
+    """
+
+    script: str
+    rule_inputs: list[str]
     settings: dict[str, Any]
     libraries: dict[str, str | None]
     code: Digests
@@ -55,6 +62,10 @@ class Receipt(NamedTuple):
     def files(self) -> Digests:
         return self.code | self.inputs | self.outputs
 
+    @property
+    def is_on_request(self) -> bool:
+        return any(is_under(path, *ON_REQUEST) for path in self.outputs)
+
     def to_json(self) -> bytes:
         fields = {"format": FORMAT, **self._asdict()}
         return (json.dumps(fields, indent=1, ensure_ascii=False) + "\n").encode()
@@ -64,30 +75,40 @@ def parse_receipt(content: bytes) -> Receipt | None:
     """None for anything but a whole receipt: a damaged one is as good as none."""
     try:
         fields = json.loads(content)
-        if fields["format"] != FORMAT:
+        if fields["format"] == 1:  # it names no rule's files, so it can be read but never holds
+            fields |= {"script": "", "rule_inputs": []}
+        elif fields["format"] != FORMAT:
             return None
-        return Receipt(
-            list(fields["upstream"]), *(dict(fields[name]) for name in Receipt._fields[1:])
-        )
+        script, rule_inputs, *mappings = (fields[name] for name in Receipt._fields)
+        return Receipt(str(script), list(rule_inputs), *map(dict, mappings))
     except (ValueError, LookupError, TypeError):
         return None
 
 
 def receipt_path(job: str) -> Path:
-    return (_KIT_RECEIPTS if job.startswith("kit") else RECEIPTS) / f"{job}.json"
+    return RECEIPTS / f"{job}.json"
 
 
-def receipts_in(folder: Path) -> dict[str, Receipt]:
-    return {
-        path.relative_to(folder).with_suffix("").as_posix(): receipt
-        for path in sorted(folder.rglob("*.json"))
-        if (receipt := parse_receipt(read_if_there(path) or b""))
-    }
+def job_of(receipt: str | Path) -> str:
+    """
+    >>> job_of("reports/receipts/draw_section/A1.json")
+    'draw_section/A1'
+    """
+    return Path(receipt).relative_to(RECEIPTS).as_posix().removesuffix(".json")
 
 
 def read_receipts(root: Path = Path()) -> dict[str, Receipt]:
     """Every receipt in a study, by job."""
-    return receipts_in(root / RECEIPTS) | receipts_in(root / _KIT_RECEIPTS)
+    return {
+        job_of(path.relative_to(root)): receipt
+        for path in sorted((root / RECEIPTS).rglob("*.json"))
+        if (receipt := parse_receipt(read_if_there(path) or b""))
+    }
+
+
+def saved_jobs(receipts: Mapping[str, Receipt]) -> dict[str, Receipt]:
+    """The receipts of the jobs whose results belong to a version."""
+    return {job: receipt for job, receipt in receipts.items() if not receipt.is_on_request}
 
 
 def result_files(receipts: Mapping[str, Receipt]) -> set[str]:
@@ -103,19 +124,18 @@ def recorded_files(receipts: Mapping[str, Receipt]) -> Digests:
     return {path: was for receipt in receipts.values() for path, was in receipt.files.items()}
 
 
+def is_under(path: str | Path, *folders: str | Path) -> bool:
+    return any(map(Path(path).is_relative_to, folders))
+
+
 def in_result_folder(path: str | Path) -> bool:
-    return ".." not in Path(path).parts and any(map(Path(path).is_relative_to, RESULT_FOLDERS))
-
-
-def is_saved_by_dvc(result: Path) -> bool:
-    """Git keeps the metrics, and nothing keeps the kit."""
-    return not (result.is_relative_to(METRICS) or result.is_relative_to(KIT))
+    return ".." not in Path(path).parts and is_under(path, *RESULT_FOLDERS)
 
 
 def raw_inputs(receipts: Mapping[str, Receipt]) -> set[str]:
-    """The files that some job read and no job wrote."""
+    """The data files that some job read and no job wrote."""
     read = {path for each in receipts.values() for path, found in each.inputs.items() if found}
-    return read - result_files(receipts)
+    return {path for path in read - result_files(receipts) if not path.endswith("/")}
 
 
 def libraries_used(receipts: Mapping[str, Receipt]) -> dict[str, str | None]:
@@ -129,10 +149,15 @@ def read_if_there(path: Path) -> bytes | None:
         return None
 
 
-def digest(path: str | Path) -> str | None:
+def digest(path: str | Path, algorithm: str = "sha256") -> str | None:
+    """The digest of a file's bytes or of a folder's visible names; None if there is neither."""
     try:
+        if Path(path).is_dir():
+            # DVC's pointer files appear beside a table when it is first saved.
+            names = sorted(each.name for each in Path(path).glob("[!.]*") if each.suffix != ".dvc")
+            return hashlib.new(algorithm, json.dumps(names).encode()).hexdigest()
         with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            return hashlib.file_digest(file, algorithm).hexdigest()
     except OSError:
         return None
 
@@ -144,7 +169,7 @@ def library_version(name: str) -> str | None:
         return None
 
 
-def setting_at(settings: dict[str, Any], key: str) -> Any:
+def setting_at(settings: Mapping[str, Any], key: str) -> Any:
     """The value at a dotted key, or None.
 
     >>> setting_at({"sections": {"A1": {"seed": 701}}}, "sections.A1.seed")

@@ -1,117 +1,101 @@
-"""`python -m knnlab.tracking.runner STAMP [UPSTREAM...]` runs one job and writes its receipt."""
+"""Run one job's script and write its receipt. `RUN` in workflow/rules/common.smk calls this."""
 
 import gc
 import runpy
 import shutil
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
-from knnlab.studies.params import load_params
-from knnlab.tracking.leftovers import copy_path, remove_results, written_by
 from knnlab.tracking.receipts import (
     LIBRARIES,
+    STAGING,
     Receipt,
     digest,
+    is_under,
+    job_of,
     library_version,
-    parse_receipt,
-    read_if_there,
     read_receipts,
-    receipt_path,
     result_files,
 )
-from knnlab.tracking.stamps import STAGING, jobs_among, stamp
+from knnlab.tracking.watch import CODE_FOLDERS, Watch
 
-_PACKAGE = Path("src/knnlab")
-# It holds the command that runs every job.
-_COMMON_RULES = Path("workflow/rules/common.smk")
+_COMMON_RULES = "workflow/rules/common.smk"  # it holds the command that runs every job
+_CODE_SUFFIXES = (".py", ".mplstyle")
 
 
-def run_job(job: str, upstream: list[str], staging: Path) -> Receipt:
-    script_name, *arguments = job.split("/")
-    script = Path("scripts", f"{script_name}.py")
-    package = _package_files()
-    # Hashed before it is imported: code edited mid-run then fails the receipt.
-    sources = {path: digest(path) for path in [script, _COMMON_RULES, *package]}
+def run_job(job: str, script: str, inputs: list[str], outputs: list[str], staging: Path) -> Receipt:
+    """Call the script's `main`, with the parts of the job's name after the first as arguments."""
+    still_wanted = staging / "wanted"  # a later run empties the staging folder
+    still_wanted.touch()
+    watch = Watch()
+    for path in [script, _COMMON_RULES, *inputs]:
+        watch.note(path)
+    # Last, so that a user's own random.py or numbers.py hides no library.
+    sys.path += [str(Path(script).parent.absolute()), str(Path.cwd())]
 
     from knnlab.tracking.step import Step
 
-    step = Step(load_params(), staging)
-    runpy.run_path(str(script))["main"](step, *arguments)
+    step = Step(inputs, outputs, staging, watch)
+    main = runpy.run_path(script).get("main")
+    if main is None:
+        raise InputError(f"{script} has no `def main(step):`; put its work in one")
+    main(step, *job.split("/")[1:])
+    watch.is_on = False
 
-    modules = _imported_modules()
-    template_folders = {path.parent / "templates" for path in modules}
-    templates = [path for path in package if path.parent in template_folders]
+    read = {path: found for path, found in sorted(watch.read.items()) if path not in outputs}
+    for path in sorted((read.keys() - inputs) & result_files(read_receipts())):
+        raise InputError(f"{script} reads the result {path}; add it to the input of its rule")
+    if not still_wanted.exists():
+        raise InputError(f"a later run has taken over from {job}; its outputs are dropped")
+    for path in outputs:
+        if path not in step.staged and not Path(path).is_file():
+            raise InputError(f"{script} did not write {path}; write it, or take it out of the rule")
+    for path, staged in step.staged.items():
+        shutil.move(staged, path)
     return Receipt(
-        upstream=upstream,
+        script=script,
+        rule_inputs=sorted(set(inputs)),
         settings=dict(sorted(step.used_settings.items())),
         libraries={
             name: library_version(name)
             for module, name in LIBRARIES.items()
             if module in sys.modules
         },
-        code={
-            path.as_posix(): sources.get(path)
-            for path in sorted([script, _COMMON_RULES, *modules, *templates])
-        },
-        inputs=dict(sorted(step.inputs.items())),
-        outputs={path: digest(file) for path, file in sorted(step.staged.items())},
+        code={path: found for path, found in read.items() if _is_code(path)},
+        inputs={path: found for path, found in read.items() if not _is_code(path)},
+        outputs={path: digest(path) for path in sorted(outputs)},
     )
 
 
-def _package_files() -> list[Path]:
-    """Without bytecode, or the backups and swap files that editors leave."""
-    return [
-        path
-        for path in _PACKAGE.rglob("[!.#]*[!~]")
-        if path.parent.name != "__pycache__" and path.is_file()
-    ]
+def _is_code(path: str) -> bool:
+    """A snapshot keeps code in git, and data in DVC."""
+    return is_under(path, *CODE_FOLDERS) or path.endswith(_CODE_SUFFIXES)
 
 
-def _imported_modules() -> set[Path]:
-    return {
-        Path(module.__file__).relative_to(Path.cwd())
-        for name, module in list(sys.modules.items())
-        if name.partition(".")[0] in {"knnlab", "__main__"} and module.__file__
-    }
-
-
-def publish(job: str, receipt: Receipt, staging: Path) -> None:
-    """Move the outputs into place. Stopped at any point, this leaves a receipt that fails."""
-    receipts = read_receipts()
-    earlier = written_by(job, receipts, parse_receipt(read_if_there(copy_path(job)) or b""))
-    remove_results(map(Path, earlier - result_files(receipts | {job: receipt})))
-    for path in (copy_path(job), receipt_path(job)):
-        (staging / "receipt").write_bytes(receipt.to_json())
-        _move(staging / "receipt", path)
-    for output in receipt.outputs:
-        _move(staging / output, Path(output))
-
-
-def _move(source: Path, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(source, destination)
-
-
-def main(own_stamp: str, *inputs: str) -> None:
+def main() -> None:
     # Imports allocate a million long-lived objects, which the default would scan again and again.
     gc.set_threshold(200_000)
-    [job] = jobs_among([own_stamp])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("script")
+    parser.add_argument("receipt")
+    parser.add_argument("--input", nargs="*")
+    parser.add_argument("--output", nargs="*")
+    given = parser.parse_args()
+    inputs = [path for path in given.input if path != given.script]
+    outputs = [path for path in given.output if path != given.receipt]
     STAGING.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=STAGING) as folder:
-        still_wanted = Path(folder, "wanted")
-        still_wanted.touch()
         try:
-            receipt = run_job(job, jobs_among(inputs), Path(folder))
+            receipt = run_job(job_of(given.receipt), given.script, inputs, outputs, Path(folder))
         except InputError as error:
             sys.exit(f"error: {error}")
-        if not still_wanted.exists():
-            sys.exit(f"error: a later run has taken over from {job}; its outputs are dropped")
-        publish(job, receipt, Path(folder))
-    stamp(job)
+        Path(folder, "receipt").write_bytes(receipt.to_json())
+        shutil.move(Path(folder, "receipt"), given.receipt)
     gc.freeze()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,55 +1,78 @@
-"""What a script sees of the study: a store that notes each setting and file that it touches."""
+"""What a script sees of the study: its settings, and a store for its results."""
 
-from os.path import normpath
+import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from knnlab.errors import InputError
-from knnlab.params.base import Settings
 from knnlab.results.store import Store
-from knnlab.studies.params import Params
-from knnlab.tracking.receipts import digest, setting_at
+from knnlab.tracking.receipts import SETTINGS, setting_at
+from knnlab.tracking.watch import Watch
 
-S = TypeVar("S", bound=Settings)
+if TYPE_CHECKING:
+    from knnlab.params.base import Settings
+
+S = TypeVar("S", bound="Settings")
 
 
 class Step(Store):
-    """Outputs wait in `staging` until the script has finished, so none is ever half written."""
+    """The first argument of a script's `main`.
 
-    def __init__(self, params: Params, staging: Path) -> None:
+    What it writes waits in `staging` until the script has finished, so none is ever half written.
+
+    Attributes
+    ----------
+    inputs, outputs : list of str
+        The files that the rule lists, without its script and its receipt.
+    """
+
+    def __init__(self, inputs: list[str], outputs: list[str], staging: Path, watch: Watch) -> None:
         super().__init__(Path())
-        self._params = params
-        self._staging = Store(staging)
+        self.inputs, self.outputs = inputs, outputs
         self.used_settings: dict[str, Any] = {}
-        self.inputs: dict[str, str | None] = {}
         self.staged: dict[str, Path] = {}
+        self._settings = json.loads(SETTINGS.read_bytes())
+        self._staging = Store(staging)
+        self._watch = watch
 
-    def settings(self, key: str) -> Any:
-        """The settings at a dotted key, such as `sections.A1`. A change to them reruns the job."""
-        self.used_settings[key] = setting_at(self._params.model_dump(mode="json"), key)
-        value: Any = self._params
-        for part in key.split("."):
-            value = value[part] if isinstance(value, dict) else getattr(value, part)
-        return value
+    @overload
+    def settings(self, key: str) -> Any: ...
+    @overload
+    def settings(self, key: str, model: type[S]) -> S: ...
 
-    def settings_as(self, model: type[S], key: str) -> S:
-        """Only those of the settings at `key` that the narrower `model` has."""
-        return model(**{name: self.settings(f"{key}.{name}") for name in model.model_fields})
+    def settings(self, key: str, model: type[S] | None = None) -> Any:
+        """Read from params.yaml, with its defaults filled in. A change reruns the job.
 
-    def all_settings(self) -> Params:
-        for key in Params.model_fields:
-            self.settings(key)
-        return self._params
+        Parameters
+        ----------
+        key : str
+            A dotted key, such as ``"sections.A1.seed"`` or ``"custom.depth"``; ``""`` is the
+            whole file.
+        model : type, optional
+            A study's settings model. Only the keys that it has are read.
+
+        Returns
+        -------
+        value : object
+            An instance of `model`, or else plain numbers, text, lists and dicts.
+        """
+        if model is not None:
+            keys = {name: f"{key}.{name}".lstrip(".") for name in model.model_fields}
+            return model.model_validate({name: self.settings(at) for name, at in keys.items()})
+        group, _, name = key.rpartition(".")
+        known = setting_at(self._settings, group) if group else self._settings
+        if not isinstance(known, dict) or name not in known:
+            raise InputError(f"params.yaml has no setting {key}; add it there")
+        self.used_settings[key] = known[name]
+        return json.loads(json.dumps(known[name]))  # a copy, which the script may change
 
     def source(self, path: str) -> Path:
         if path in self.staged:
             return self.staged[path]
-        # Hashed before it is read: a file replaced mid-run then fails the receipt.
-        if path not in self.inputs:
-            self.inputs[path] = digest(path)
+        self._watch.note(path)  # compiled code may open it, unseen
         return super().source(path)
 
     def destination(self, path: str) -> Path:
-        if path in map(normpath, self.inputs):
-            raise InputError(f"a result would overwrite {path}; keep your own files in data/raw/")
+        if path not in self.outputs:
+            raise InputError(f"the script writes {path}; add it to the output of its rule")
         return self.staged.setdefault(path, self._staging.destination(path))

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 import knnlab
 from knnlab.errors import InputError
+from knnlab.tracking.saving import RESULTS_DVC
 from knnlab.versions.pins import pin_installed
 from knnlab.versions.tools import DVC_CONFIG, author, git
 
@@ -23,8 +24,8 @@ def make_study(root: Path) -> None:
     build = tomllib.loads((_WORKFLOW / "pyproject.toml").read_text(encoding="utf-8"))
     shipped = build["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     parts = {name: _WORKFLOW / name for name in shipped} | {"src/knnlab": _PACKAGE}
-    names = [*parts, "README.md", ".dvc/config"]
-    _refuse_to_overwrite(root, {Path(name).parts[0] for name in names})
+    names = [*parts, "README.md", ".dvc/config", RESULTS_DVC]
+    _refuse_to_overwrite(root, {Path(name).parts[0] for name in names} - {"data"})
     try:
         root.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -35,6 +36,7 @@ def make_study(root: Path) -> None:
     (root / "run").chmod(0o755)
     (root / "README.md").write_text(fill_template("README.md"), encoding="utf-8")
     (root / ".dvc/config").write_bytes(DVC_CONFIG)
+    (root / RESULTS_DVC).write_text("outs: []\n", encoding="utf-8")
     _drop_own_tables(root / "params.yaml")
     pin_installed(root)
     git(root, "add", "--force", "--", *names)
@@ -42,7 +44,9 @@ def make_study(root: Path) -> None:
 
 
 def _refuse_to_overwrite(root: Path, names: set[str]) -> None:
-    for name in sorted(names | {".git", "dvc.lock", "figures", "reports", "data/datasets"}):
+    for name in sorted(
+        names | {".git", "dvc.lock", "figures", "reports", "data/datasets", "data/README.md"}
+    ):
         if (root / name).exists() or (root / name).is_symlink():
             raise InputError(f"{root / name} exists already; choose a new or empty folder")
 

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from knnlab.errors import InputError
-from knnlab.tracking.dvc_folders import prepare_for_dvc
 from knnlab.tracking.receipts import (
     METRICS,
     Receipt,
     digest,
-    is_saved_by_dvc,
     libraries_used,
     raw_inputs,
     read_if_there,
@@ -18,14 +16,14 @@ from knnlab.tracking.receipts import (
     recorded_files,
     result_files,
 )
+from knnlab.tracking.saving import RESULTS_DVC, save_in_dvc
 from knnlab.versions.pins import LOCK, pin_installed, pinned_versions
 from knnlab.versions.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
-from knnlab.versions.version import places_in_cache
 
 SNAPSHOT = "Snapshot"  # starts the message of a snapshot's tag
 # What decides the results, besides the data.
 SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
-_SET_UP = (".dvcignore", "dvc.yaml", "pyproject.toml", LOCK, "run")
+_SET_UP = ("dvc.yaml", "pyproject.toml", LOCK, "run")
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -80,25 +78,18 @@ def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """Put the data and results in DVC's cache. Returns the paths for git that record them."""
     results = result_files(receipts)
     paths = _save_data(root, sorted(filter(is_inside, raw_inputs(receipts))))
-    prepare_for_dvc(root, receipts)
+    save_in_dvc(root)
     dvc(root, "commit", "--force", "--quiet", "build")
-    _refuse_unversioned(root, results)
     pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
     if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
         pin_installed(root)
     saved_metrics = git_paths(root, "ls-tree", "--name-only", "HEAD", f"{METRICS}/")
     paths |= {path for path in saved_metrics if not (root / path).exists()}
-    return paths | {"dvc.lock", LOCK} | {path for path in results if Path(path).parent == METRICS}
-
-
-def _refuse_unversioned(root: Path, results: set[str]) -> None:
-    from dvc.repo import Repo
-
-    with Repo(str(root)) as repository:
-        saved = places_in_cache(repository.index.outs, repository.root_dir)
-    for path in map(Path, sorted(results - saved.keys())):
-        if is_saved_by_dvc(path):
-            raise InputError(f"DVC would not save {path}; admit it in dvc.yaml and .dvcignore")
+    return (
+        paths
+        | {"dvc.lock", RESULTS_DVC, LOCK}
+        | {path for path in results if Path(path).parent == METRICS}
+    )
 
 
 def _save_data(root: Path, tables: list[str]) -> set[str]:

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from knnlab.errors import InputError, suggest
-from knnlab.tracking.stamps import TIDY, done
 
 DVC_CONFIG = b"[core]\n    analytics = false\n    check_update = false\n"
 # Set inside git's hooks, where they would point our commands at another repository or index.
@@ -79,17 +78,14 @@ def build(root: Path, *targets: str) -> None:
 
 def why_stale(root: Path) -> str | None:
     """Ask the study's own workflow, whose code may be older or newer than this command's."""
-    result = _run(root, *_snakemake(), "--dry-run", "--quiet", "all")
-    if result.returncode == 0 and (root / done(TIDY)).exists():
-        return None
+    result = _run(root, *_snakemake(), "--dry-run")
     for line in result.stderr.splitlines():
         if line.startswith(("stale: ", "error: ")):
             return line.partition(": ")[2]
-    return (
-        "the workflow does not load"
-        if result.returncode
-        else "some results are missing, or left over"
-    )
+    if result.returncode:
+        return "the workflow does not load"
+    is_done = "Nothing to be done" in result.stdout + result.stderr
+    return None if is_done else "some results are missing"
 
 
 def _snakemake() -> list[str]:

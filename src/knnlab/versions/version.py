@@ -18,9 +18,10 @@ from knnlab.tracking.receipts import (
     parse_receipt,
     raw_inputs,
     read_if_there,
-    receipts_in,
+    read_receipts,
     recorded_files,
     result_files,
+    saved_jobs,
 )
 from knnlab.versions import tools
 
@@ -105,7 +106,7 @@ class WorkingTree(Version):
         return tools.why_stale(self._root)
 
     def _read_receipts(self) -> dict[str, Receipt]:
-        return receipts_in(self._root / RECEIPTS)
+        return saved_jobs(read_receipts(self._root))
 
     def _metric_paths(self) -> set[str]:
         built = {path for path in result_files(self.receipts) if Path(path).parent == METRICS}

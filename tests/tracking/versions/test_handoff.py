@@ -60,7 +60,7 @@ def test_nothing_private_travels(toy, tmp_path):
     for path in ["figures/lecture/mine.png", "reports/tables/lecture/mine.csv"]:
         toy.write(path, "SECRET that DVC saved with its folder")
     toy.run("dvc", "commit", "--force")
-    toy.git("commit", "--all", "--message", "Save by hand")
+    toy.git("commit", "--all", "--allow-empty", "--message", "Save by hand")
     private = [".env", "notes.txt", "data/raw/grades.csv", "reports/kit/notes.txt", "README.md"]
     for path in [*private, "reports/metrics/mine.json", "src/knnlab/x.py", ".git/hooks/note"]:
         toy.write(path, "SECRET")

@@ -26,6 +26,7 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
         "M\tparams.yaml",
         "D\treports/metrics/section_A1.json",
         "M\treports/metrics/section_B1.json",
+        "M\tresults.dvc",
         "A\tsrc/knnlab/toy/palette.py",
         "M\tsrc/knnlab/toy/plot.py",
     ]
@@ -54,12 +55,6 @@ def test_with_nothing_changed_it_only_tags(toy):
 def test_a_name_that_is_taken_or_unfit_is_refused_before_anything_happens(saved_toys, name):
     with pytest.raises(InputError, match=r"exists already|cannot name a git tag"):
         take_snapshot(saved_toys["one"].root, name)
-
-
-def test_a_result_that_dvc_would_not_save_is_refused(toy):
-    toy.edit("scripts/report.py", "    keys =", '    step.write("figures/a.gif", "")\n    keys =')
-    with pytest.raises(InputError, match=r"DVC would not save figures/a.gif"):
-        take_snapshot(toy.root, "v2")
 
 
 def test_a_failed_build_saves_nothing(toy):

@@ -6,7 +6,7 @@ from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, loa
 from knnlab.results.names import RESCUE_NAMES
 from knnlab.results.store import Metrics, Store, Tables
 from knnlab.results.wording import joined
-from knnlab.studies.params import Params
+from knnlab.studies.curse.settings import CurseSettings
 
 _RESCUES = (
     "Selection keeps the columns that pass an F-test. PCA keeps the first five principal "
@@ -21,7 +21,7 @@ _VERDICTS = {
 }
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, settings: CurseSettings) -> list[Chapter]:
     tables, metrics = store.read_tables("curse"), store.read_metrics("curse")
     figures = load_figures(store, "curse")
     blocks: list[Block] = [
@@ -31,7 +31,7 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         Heading("Noise columns"),
         Paragraph(
             f"The slice has {metrics['rows']:,} rows and {metrics['columns']:,} columns of "
-            f"{params.curse.dataset}. Accuracies are means over {params.curse.splits} splits, for "
+            f"{settings.dataset}. Accuracies are means over {settings.splits} splits, for "
             "5-NN, Gaussian Naive Bayes and a tree of depth 3 on standardised columns."
         ),
         figures["contrast"],
@@ -50,8 +50,8 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
             "The curse of dimensionality",
             blocks,
             _findings(tables, metrics),
-            rules=["curse_tables", "curse_figures"],
-            settings=params.curse,
+            rules=["evaluate_curse", "draw_curse"],
+            settings=settings,
         )
     ]
 

@@ -18,14 +18,14 @@ from knnlab.results.names import MODEL_NAMES
 from knnlab.results.store import Metrics, Store, Tables
 from knnlab.results.wording import MODELS, SCORES, capital
 from knnlab.studies.dataset.cautions import cautions
+from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.dataset.verdict import protocol, ranked, verdict
-from knnlab.studies.params import Params
 
 _RULES = ("export_table", "evaluate_dataset", "summarise_dataset", "draw_dataset")
 _MOST_COLUMNS_LISTED = 60
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, datasets: dict[str, DatasetSettings]) -> list[Chapter]:
     return [
         replace(
             dataset_chapter(
@@ -37,7 +37,7 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
             rules=_RULES,
             settings=settings.model_copy(update={"jobs": None}),  # they change no result
         )
-        for name, settings in params.datasets.items()
+        for name, settings in datasets.items()
     ]
 
 

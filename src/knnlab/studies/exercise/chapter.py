@@ -2,8 +2,8 @@
 
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.results.store import Store
+from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.exercise.solution import DISTANCE_RULE, conclusion, working
-from knnlab.studies.params import Params
 
 _HEADINGS = {
     "a": "Nearest neighbour",
@@ -18,12 +18,12 @@ _MISSING_CELLS = (
 )
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, settings: ExerciseSettings) -> list[Chapter]:
     tables = store.read_tables("exercise")
     answers = tables["answers"].set_index("part")
     problem = Table("The table and the query", tables["problem"])
     blocks: list[Block] = [Paragraph(DISTANCE_RULE), problem]
-    if any(None in row for row in (*params.exercise.rows, params.exercise.query)):
+    if any(None in row for row in (*settings.rows, settings.query)):
         blocks.append(Paragraph(_MISSING_CELLS))
     for part, heading in _HEADINGS.items():
         blocks += [Heading(f"{part}. {heading}"), Paragraph(answers.loc[part, "question"])]
@@ -36,4 +36,4 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         f"the columns {change} “{after}”."
     ]
     rules = ["solve_exercise", "draw_exercise"]
-    return [Chapter("Prototypes and column weights", blocks, findings, rules, params.exercise)]
+    return [Chapter("Prototypes and column weights", blocks, findings, rules, settings)]

@@ -14,7 +14,6 @@ from knnlab.plots.style import ink, look, muted, paper
 from knnlab.results.store import Tables
 
 _MOST_ROWS, _MOST_PROTOTYPES = 8, 3
-_MOST_MAPPED_CLASSES = 5
 _FILLS = [("C5", ""), ("C4", "//"), ("C2", ".."), ("C3", "xx"), ("C0", "--")]
 _STEPS = {
     "rows": "a, b. To the rows",
@@ -26,7 +25,7 @@ _STEPS = {
 def exercise_drawings(tables: Tables) -> list[Drawing]:
     answers = tables["answers"].set_index("part")["answer"]
     drawings = [_terms(tables["terms"], answers)]
-    if "plane" in tables and len(tables["prototypes"]) <= _MOST_MAPPED_CLASSES:
+    if "plane" in tables:
         drawings.append(_plane(tables, answers))
     return drawings
 

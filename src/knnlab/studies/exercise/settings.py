@@ -1,37 +1,10 @@
-"""The table and query of the prototype exercise."""
+"""The settings of the prototype exercise."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Self
-
-from pydantic import BeforeValidator, model_validator
-
-from knnlab.params.base import Settings, Text
-
-ROW_NAME = "#"  # heads the column of row numbers in the solution's tables
-_MOST_ROWS, _MOST_COLUMNS, _MOST_CLASSES = 1000, 100, 30
-_LARGEST = 1e100  # its square still fits in a float
+from knnlab.params.base import Text
+from knnlab.studies.exercise.problem import Cell, Problem
 
 
-def _as_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return None if value.strip() in {"", "?"} else value.strip()
-    if not isinstance(value, bool | int | float | None):
-        raise ValueError(f"{value} is not a number or a word; put it in quotes")
-    if value is not None and not abs(value) <= _LARGEST:
-        raise ValueError(f"{value} is not a usable number; write null for a missing cell")
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
-
-
-def is_number(cell: Any) -> bool:
-    return isinstance(cell, int | float) and not isinstance(cell, bool)
-
-
-class ExerciseSettings(Settings):
-    """The last column is the class. A missing cell is null or "?"."""
-
+class ExerciseSettings(Problem):
     columns: tuple[Text, ...] = ("A", "B", "class")
     rows: tuple[tuple[Cell, ...], ...] = (
         (True, 1, "+"),
@@ -40,57 +13,3 @@ class ExerciseSettings(Settings):
         (False, 2, "-"),
     )
     query: tuple[Cell, ...] = (False, 4)
-
-    @model_validator(mode="after")
-    def _can_be_worked(self) -> Self:
-        self._check_shape()
-        labels = [row[-1] for row in self.rows]
-        if None in labels:
-            raise ValueError(f"row {labels.index(None) + 1} has no class; give it one")
-        classes = len(
-            {str(label).lower() if isinstance(label, bool) else str(label) for label in labels}
-        )
-        if not 2 <= classes <= _MOST_CLASSES:
-            raise ValueError(
-                f"the last column, {self.columns[-1]!r}, is the class and needs 2 to "
-                f"{_MOST_CLASSES} different values, not {classes}"
-            )
-        for index, name in enumerate(self.columns[:-1]):
-            _check_column(name, [row[index] for row in self.rows], self.query[index])
-        return self
-
-    def _check_shape(self) -> None:
-        width = len(self.columns)
-        if not 2 <= width <= _MOST_COLUMNS:
-            raise ValueError(f"give 2 to {_MOST_COLUMNS} columns, the class last, not {width}")
-        for index, name in enumerate(self.columns):
-            if name in ("", ROW_NAME, *self.columns[:index]):
-                raise ValueError(f"the column name {name!r} is empty or taken; rename it")
-        if not 3 <= len(self.rows) <= _MOST_ROWS:
-            raise ValueError(f"give 3 (for 3-NN) to {_MOST_ROWS:,} rows, not {len(self.rows):,}")
-        for number, row in enumerate(self.rows, start=1):
-            if len(row) != width:
-                raise ValueError(
-                    f"row {number} has {len(row)} cells for {width} columns; "
-                    "give one for each, with null for a missing cell"
-                )
-        if len(self.query) != width - 1:
-            raise ValueError(
-                f"the query has {len(self.query)} cells; give {width - 1}, "
-                "one for each column but the class"
-            )
-
-
-def _check_column(name: str, cells: Sequence[Cell], asked: Cell) -> None:
-    present = {f"row {n}": cell for n, cell in enumerate(cells, start=1) if cell is not None}
-    if not present:
-        raise ValueError(f"column {name!r} has no values; fill it or remove it")
-    if asked is not None:
-        present["the query"] = asked
-    (first_place, first), *others = present.items()
-    for place, cell in others:
-        if is_number(cell) != is_number(first):
-            raise ValueError(
-                f"column {name!r} has {first!r} in {first_place} but {cell!r} in {place}; "
-                "use only numbers, or only words (a number in quotes is a word)"
-            )

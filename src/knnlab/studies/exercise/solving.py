@@ -11,7 +11,7 @@ import numpy as np
 from knnlab.classifiers.features import Features, read_features, show_value
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.classifiers.weights import class_prototypes, class_spreads
-from knnlab.studies.exercise.settings import ExerciseSettings, is_number
+from knnlab.studies.exercise.problem import Problem, is_number
 
 _ROUNDING = 1e-14  # the most that a gap is out by, as a share of the numbers subtracted
 
@@ -86,8 +86,9 @@ class Solution:
         return {part: [self.classes[n] for n in numbers] for part, numbers in by_part.items()}
 
 
-def solve_exercise(exercise: ExerciseSettings) -> Solution:
+def solve_exercise(exercise: Problem) -> Solution:
     """
+    >>> from knnlab.studies.exercise.settings import ExerciseSettings
     >>> solve_exercise(ExerciseSettings()).winners
     {'a': ['+'], 'b': ['+'], 'd': ['+'], 'e': ['-']}
     """

@@ -7,16 +7,17 @@ import pandas as pd
 
 from knnlab.classifiers.features import show_value
 from knnlab.results.store import Metrics, Tables
-from knnlab.studies.exercise.settings import ROW_NAME, ExerciseSettings
+from knnlab.studies.exercise.outputs import fits_a_plane
+from knnlab.studies.exercise.problem import ROW_NAME, Problem
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
 from knnlab.studies.exercise.words import QUESTIONS, answers, as_decimal, as_fraction, show_row
 
 
-def exercise_study(exercise: ExerciseSettings) -> tuple[Tables, Metrics]:
+def exercise_study(exercise: Problem) -> tuple[Tables, Metrics]:
     solution = solve_exercise(exercise)
     tables = solution_tables(exercise, solution) | {"terms": _terms(solution)}
-    if (plane := _plane(solution)) is not None:
-        tables["plane"] = plane
+    if fits_a_plane(exercise):
+        tables["plane"] = _plane(solution)
     metrics = {
         "answers": dict(tables["answers"][["part", "answer"]].to_numpy()),
         "weights": dict(zip(solution.columns.names, solution.weighted.weights, strict=True)),
@@ -28,7 +29,7 @@ def exercise_study(exercise: ExerciseSettings) -> tuple[Tables, Metrics]:
     return tables, metrics
 
 
-def solution_tables(exercise: ExerciseSettings, solution: Solution) -> Tables:
+def solution_tables(exercise: Problem, solution: Solution) -> Tables:
     """The problem and each step of its solution, as text that is ready to print."""
     header = [ROW_NAME, *exercise.columns]
     names = [*(str(number + 1) for number in range(len(exercise.rows))), "query"]
@@ -139,16 +140,10 @@ def _terms(solution: Solution) -> pd.DataFrame:
     )
 
 
-def _plane(solution: Solution) -> pd.DataFrame | None:
-    """Each point's place before and after part e, if a flat map can show every distance truly."""
+def _plane(solution: Solution) -> pd.DataFrame:
+    """Each point's place before and after part e."""
     columns, space = solution.columns, solution.space
     cells = space.encoding.filled(np.vstack([solution.cells, solution.prototypes, solution.query]))
-    if (
-        len(columns.names) != 2
-        or any(len(symbols or ()) > 2 for symbols in columns.categories)
-        or (cells[-1, columns.is_categorical] < 0).any()
-    ):
-        return None
     normalised = np.where(
         columns.is_categorical, cells, space.points(cells)[:, space.encoding.starts]
     )

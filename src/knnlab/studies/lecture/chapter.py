@@ -4,7 +4,7 @@ import pandas as pd
 
 from knnlab.results.blocks import Block, Chapter, Heading, Table, load_figures
 from knnlab.results.store import Metrics, Store, Tables
-from knnlab.studies.params import Params
+from knnlab.studies.lecture.settings import LectureSettings
 
 _OUTLINE = {
     "The rule, k and scaling": ["rule", "varying_k"],
@@ -16,7 +16,7 @@ _OUTLINE = {
 _SCORES = dict.fromkeys(["Accuracy", "Precision", "Recall"], ".0%")
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
     after = _tables_by_figure(store.read_tables("lecture", "distances", "circles", "iris", "bayes"))
     blocks: list[Block] = []
     for heading, topics in _OUTLINE.items():
@@ -24,8 +24,14 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         for name, figure in load_figures(store, "lecture", *topics).items():
             blocks += [figure, after[name]] if name in after else [figure]
     findings = _findings(store.read_metrics("lecture") | store.read_metrics("lecture_geometry"))
-    rules = ["lecture_geometry", "lecture_examples", "draw_lecture"]
-    return [Chapter("The lecture", blocks, findings, rules, params.lecture)]
+    rules = [
+        "lecture_geometry",
+        "lecture_examples",
+        "draw_geometry",
+        "draw_examples",
+        "draw_real_data",
+    ]
+    return [Chapter("The lecture", blocks, findings, rules, settings)]
 
 
 def _findings(metrics: Metrics) -> list[str]:

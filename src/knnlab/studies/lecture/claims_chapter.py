@@ -4,12 +4,12 @@ import pandas as pd
 
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.results.store import Store
-from knnlab.studies.params import Params
+from knnlab.studies.lecture.settings import LectureSettings
 
 _MOST_NAMED = 2  # of the failed claims, in a finding
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
     tables = store.read_tables("lecture", "claims", "fresh_seeds")
     claims, iris = tables["claims"], tables["iris_same_splits"].set_index("k")
     blocks: list[Block] = [] if claims.empty else _verdicts(claims)
@@ -27,8 +27,8 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         f"{iris['seeds_won'].sum()} fresh seeds. Over the same {iris['splits'].max():,} splits "
         f"for every k, the leaders are {leaders}.",
     ]
-    rules = ["repeat_lecture", "check_claims", "draw_lecture"]
-    return [Chapter("The lecture’s claims", blocks, findings, rules, params.lecture)]
+    rules = ["repeat_lecture", "check_claims", "draw_fresh_seeds"]
+    return [Chapter("The lecture’s claims", blocks, findings, rules, settings)]
 
 
 def _summary(claims: pd.DataFrame) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures, p_value
 from knnlab.results.store import Metrics, Store
 from knnlab.results.wording import joined
-from knnlab.studies.params import Params
+from knnlab.studies.multiscale.settings import MultiscaleSettings
 
 _EVIDENCE = ("posterior", "strength")
 _IDEA = (
@@ -23,7 +23,7 @@ _PROTOCOL = (
 )
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
+def chapters(store: Store, settings: MultiscaleSettings) -> list[Chapter]:
     results = store.read_tables("multiscale")["benchmark"]
     metrics = store.read_metrics("multiscale")
     figures = load_figures(store, "multiscale")
@@ -32,7 +32,7 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
         Paragraph(_IDEA),
         *figures.values(),
         Heading("Does it beat one k?"),
-        Paragraph(_PROTOCOL.format(splits=params.multiscale.splits)),
+        Paragraph(_PROTOCOL.format(splits=settings.splits)),
         Paragraph(" ".join(_against_leave_one_out(results, method) for method in _EVIDENCE)),
         benchmark,
         _verdicts(results),
@@ -46,7 +46,7 @@ def chapters(store: Store, params: Params) -> list[Chapter]:
             blocks,
             [_against_leave_one_out(results, "posterior"), _against_any_k(metrics)],
             rules=["evaluate_multiscale", "draw_multiscale"],
-            settings=params.multiscale,
+            settings=settings,
         )
     ]
 

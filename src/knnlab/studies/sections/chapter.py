@@ -2,14 +2,13 @@
 
 from knnlab.results.blocks import Chapter, Heading, Paragraph, load_figures
 from knnlab.results.store import Store
-from knnlab.studies.params import Params
 from knnlab.studies.sections.key_tables import models_table, noise_table
 from knnlab.studies.sections.settings import SectionSettings
 from knnlab.studies.sections.talking_points import TalkingPoints, choice_name
 
 
-def chapters(store: Store, params: Params) -> list[Chapter]:
-    return [_chapter(store, name, section) for name, section in params.sections.items()]
+def chapters(store: Store, sections: dict[str, SectionSettings]) -> list[Chapter]:
+    return [_chapter(store, name, section) for name, section in sections.items()]
 
 
 def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.studies.exercise.settings import ExerciseSettings
+from knnlab.studies.exercise.problem import Problem
 from knnlab.studies.exercise.solving import Solution, solve_exercise
 
 _CLEAR_WIN = 1.05  # a ratio of squared distances that rounding by hand cannot overturn
@@ -37,7 +37,7 @@ _THEMES = (
 
 class PrototypeProblem(NamedTuple):
     subject: str  # what a row is, such as "dog"
-    exercise: ExerciseSettings
+    exercise: Problem
     solution: Solution
 
 
@@ -70,7 +70,7 @@ def prototype_problem(seed: int | np.random.Generator) -> PrototypeProblem:
         taken = {row[:-1] for row in rows}
         if len(taken) < len(rows):
             continue
-        table = ExerciseSettings(columns=theme.columns, rows=tuple(rows), query=queries[0])
+        table = Problem(columns=theme.columns, rows=tuple(rows), query=queries[0])
         for index in random.permutation(_telling(solve_exercise(table), queries)):
             exercise = table.model_copy(update={"query": queries[index]})
             solution = solve_exercise(exercise)

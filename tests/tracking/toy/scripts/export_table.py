@@ -1,3 +1,3 @@
 def main(step, dataset):
-    raw = step.source(step.settings(f"datasets.{dataset}").path)
+    raw = step.source(step.settings(f"datasets.{dataset}.path"))
     step.write(f"data/datasets/{dataset}.csv", raw.read_bytes())

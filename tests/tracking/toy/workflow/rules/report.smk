@@ -1,54 +1,76 @@
+from knnlab.tracking.own_rules import own_outputs
+
+
 rule export_bundled:
+    input:
+        script=tracked("scripts/export_bundled.py"),
     output:
-        done("export_bundled"),
+        "data/datasets/breast_cancer.csv",
+        "reports/tables/lecture/about.csv",
+        "figures/lecture/about.png",
+        receipt="reports/receipts/export_bundled.json",
     shell:
-        STEP
+        RUN
 
 
 rule export_table:
+    input:
+        lambda wildcards: settings.datasets[wildcards.dataset].path,
+        script=tracked("scripts/export_table.py"),
     output:
-        done("export_table/{dataset}"),
+        "data/datasets/{dataset}.csv",
+        receipt="reports/receipts/export_table/{dataset}.json",
     shell:
-        STEP
+        RUN
 
 
 rule evaluate:
     input:
-        lambda wildcards: exported(settings.sections[wildcards.section].dataset),
+        lambda wildcards: f"data/datasets/{settings.sections[wildcards.section].dataset}.csv",
+        script=tracked("scripts/evaluate.py"),
     output:
-        done("evaluate/{section}"),
+        "data/slices/{section}.csv",
+        "reports/metrics/section_{section}.json",
+        receipt="reports/receipts/evaluate/{section}.json",
     shell:
-        STEP
+        RUN
 
 
 rule draw:
     input:
-        done("evaluate/{section}"),
+        "reports/metrics/section_{section}.json",
+        script=tracked("scripts/draw.py"),
     output:
-        done("draw/{section}"),
+        [f"figures/sections/{{section}}/score.{suffix}" for suffix in settings.figures.formats],
+        "reports/keys/{section}.html",
+        receipt="reports/receipts/draw/{section}.json",
     shell:
-        STEP
+        RUN
 
 
 rule report:
     input:
-        done("export_bundled"),
-        [done(f"draw/{section}") for section in settings.sections],
+        results_of(rules.export_bundled, rules.draw),
+        lambda wildcards: own_outputs(workflow.rules, WILDCARDS),
+        script=tracked("scripts/report.py"),
     output:
-        done("report"),
+        "reports/index.html",
+        receipt="reports/receipts/report.json",
     shell:
-        STEP
+        RUN
 
 
 rule kit_section:
     input:
-        done("evaluate/{section}"),
+        "reports/metrics/section_{section}.json",
+        script=tracked("scripts/kit_section.py"),
     output:
-        done("kit_section/{section}"),
+        "reports/kit/{section}/staff/solution.ipynb",
+        receipt="reports/receipts/kit_section/{section}.json",
     shell:
-        STEP
+        RUN
 
 
 rule kit:
     input:
-        [done(f"kit_section/{section}") for section in settings.sections],
+        results_of(rules.kit_section),

@@ -1,0 +1,92 @@
+"""Note each file of the study that a job reads, by whatever Python call it reads it."""
+
+import os
+import sys
+import threading
+from importlib.util import source_from_cache
+from pathlib import Path
+from typing import Any
+
+from knnlab.tracking.bytecode import check_by_content
+from knnlab.tracking.receipts import Digests, digest, in_result_folder, is_under
+
+CODE_FOLDERS = ("scripts", "src", "workflow")
+_READS = {"open", "sqlite3.connect"}
+_LISTINGS = {"os.listdir", "os.scandir"}
+
+
+class Watch:
+    """Watches the rest of the process, through Python's audit events (PEP 578).
+
+    A file is hashed before it is read, so one that is replaced mid-run fails the receipt.
+    """
+
+    def __init__(self) -> None:
+        self.read: Digests = {}
+        self.written: set[str] = set()
+        self.is_on = True
+        self._root = Path.cwd()
+        self._hashing = threading.local()
+        for module in list(sys.modules.values()):
+            if source := self._in_study(getattr(module, "__file__", None) or ""):
+                self.note(source)
+        sys.addaudithook(self._on_event)
+
+    def note(self, path: str) -> None:
+        if path not in self.read and path not in self.written:
+            self.read[path] = digest(self._root / path)
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        is_wanted = event in _READS or event in _LISTINGS
+        if not (is_wanted and self.is_on) or getattr(self._hashing, "now", False):
+            return
+        if not isinstance(arguments[0], str | bytes | os.PathLike):
+            return
+        self._hashing.now = True
+        try:
+            name, caller = os.fsdecode(arguments[0]), sys._getframe(1).f_code.co_filename
+            if event in _LISTINGS:
+                self._on_listing(name, caller)
+            else:
+                self._on_open(name, arguments[2] if event == "open" else os.O_RDONLY, caller)
+        finally:
+            self._hashing.now = False
+
+    def _on_open(self, name: str, flags: int, caller: str) -> None:
+        if name.endswith(".pyc") and Path(name).parent.name == "__pycache__":
+            if source := self._in_study(source_from_cache(name)):
+                check_by_content(self._root / source)  # Python then reads the source too
+            return
+        path = self._in_study(name)
+        # Outside the study lie the libraries' own files, which they open by absolute paths.
+        if path is None and not Path(name).is_absolute():
+            path = os.path.relpath(name, self._root) if name.startswith("..") else None
+        elif path is None and self._is_users_code(caller) and not is_under(name, "/dev", "/proc"):
+            path = name
+        if path is None or Path(name).is_dir():
+            return
+        if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
+            self.written.add(path)
+        else:
+            self.note(path)
+
+    def _on_listing(self, name: str, caller: str) -> None:
+        """A script that globs its data must rerun when a file is added."""
+        folder = self._in_study(name)
+        is_for_imports = "importlib" in caller or is_under(folder or ".", *CODE_FOLDERS)
+        if folder not in (None, ".") and not is_for_imports and not in_result_folder(f"{folder}"):
+            self.note(f"{folder}/")
+
+    def _is_users_code(self, file: str) -> bool:
+        path = self._in_study(file)
+        return path is not None and path.endswith(".py") and not is_under(path, "src/knnlab")
+
+    def _in_study(self, name: str) -> str | None:
+        """The path from the study's root; None if it is outside, or in an environment or cache."""
+        file = Path(os.path.abspath(name))  # noqa: PTH100  (links stay as they were named)
+        if not name or not file.is_relative_to(self._root):
+            return None
+        path = file.relative_to(self._root)
+        is_scratch = any(part.startswith(".") or part == "__pycache__" for part in path.parts[:-1])
+        is_library = is_under(sys.prefix, self._root) and is_under(file, sys.prefix)
+        return None if is_scratch or is_library else path.as_posix()
