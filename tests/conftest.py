@@ -19,6 +19,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_sessionfinish(session):
+    """CI has every browser, Python and dataset, so a skip there hides a test that should run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    skipped = reporter.stats.get("skipped", []) if reporter else []
+    if skipped and os.environ.get("CI") == "true" and not hasattr(session.config, "workerinput"):
+        reporter.line("")
+        for report in skipped:
+            reporter.line(f"FAILED {report.nodeid} may not skip in CI. {report.longrepr[-1]}")
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """One clean build of the default study, shared by all tests and workers. Do not change it."""

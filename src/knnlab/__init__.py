@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from knnlab.classifiers.strength import bayesian_strength as bayesian_strength
     from knnlab.evaluation.sweep import sweep_k as sweep_k
 
+__version__ = "0.2.0"
+
 # Loaded on first use: scikit-learn takes a second to import, and most commands never need it.
 _HOMES = {
     "KNNClassifier": "classifiers.knn",

@@ -4,8 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
-import warnings
 from pathlib import Path
 
 import pytest
@@ -32,13 +30,11 @@ def shell(script, folder, **variables):
 
 
 def find_python(version, folder):
-    """On a machine without that version, the tests run all the same, on the one that it has."""
     found = shell(f"uv python find --system {version} 2>/dev/null || true", folder).strip()
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
     for candidate in filter(None, [found, *sorted(pyenv.glob(f"versions/{version}.*/bin/python"))]):
         return candidate
-    warnings.warn(f"Python {version} is not installed, so {sys.executable} stands in", stacklevel=1)
-    return Path(sys.executable).resolve()
+    return pytest.skip(f"needs Python {version}")
 
 
 @pytest.fixture
