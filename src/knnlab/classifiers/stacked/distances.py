@@ -83,6 +83,8 @@ def _thresholds(
     matrix: np.ndarray, labels: np.ndarray, information: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values at which a small tree finds that the class changes abruptly."""
+    if len(matrix) <= 2 * np.count_nonzero(np.bincount(labels)):  # scikit-learn would warn
+        return np.zeros(0, np.intp), np.zeros(0)
     chosen = np.argsort(-information, kind="stable")[:_TREE_COLUMNS]
     columns = matrix[:, chosen].astype(np.float32)
     # A split must gain more than the best of so many would by chance.

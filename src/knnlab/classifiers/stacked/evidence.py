@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from knnlab.classifiers.stacked.distances import Distance
 from knnlab.neighbors.compiled.jit import helper, kernel
@@ -75,7 +76,9 @@ class View:
 
     def _tally(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weight that goes to each class, (queries, classes)."""
-        return (weights[:, None] @ self.shares.take(rows[:, : weights.shape[1]], axis=0))[:, 0]
+        queries, k = weights.shape
+        layout = weights.ravel(), rows[:, :k].ravel(), k * np.arange(queries + 1)
+        return csr_array(layout, shape=(queries, len(self.shares))) @ self.shares
 
 
 def _closeness(distances: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

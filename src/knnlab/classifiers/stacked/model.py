@@ -20,7 +20,7 @@ from knnlab.neighbors.threads import blocks, one_blas_thread
 
 _PRIOR_WEIGHTS = (0.3, 1.0)  # of a vote and of kriging, until held-out rows say otherwise
 _PENALTY = 0.3  # log loss for each half of a squared step away from the prior
-_VALUES_AT_ONCE = 2**22
+_VALUES_AT_ONCE = 2**19  # of each array that a block of queries needs
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class StackedKNNClassifier(TableClassifier):
         proba : ndarray of shape (n_queries, n_classes)
         """
         values = self._read(X)
-        size = _VALUES_AT_ONCE / (VOTERS * (len(self.classes_) + 8) + len(self._columns.source))
+        size = _VALUES_AT_ONCE / (VOTERS + len(self.classes_) + len(self._columns.source))
         scores = []
         for part in blocks(values.shape[0], size):
             queries = self._columns.apply(values[part])
