@@ -21,7 +21,7 @@ for module in Path("src/knnlab").rglob("*.py"):
     check_by_content(module)
 
 from knnlab.results.paths import figure_index, figure_path, tables
-from knnlab.tracking.build import Build
+from knnlab.tracking.build import Build, stop_timers
 from knnlab.tracking.captions import caption_path
 from knnlab.tracking.receipts import ON_REQUEST
 
@@ -38,6 +38,10 @@ RUN = (
     "NUMBA_NUM_THREADS={threads} {PYTHON} -Pum knnlab.tracking.runner {input.script:q} "
     "{output.receipt:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q} >&2"
 )
+
+
+onsuccess:
+    stop_timers()
 
 
 def one_of(names):

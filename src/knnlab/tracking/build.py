@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -228,6 +229,13 @@ class Build:
             self._say_what_is_set_aside()
             print(f"error: {error}", file=sys.stderr, flush=True)
             os._exit(2)
+
+
+def stop_timers() -> None:
+    """Snakemake would idle for a second after its last job, until its rate limiter's timers end."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 def _bring_back_from_the_future(paths: list[str]) -> None:
