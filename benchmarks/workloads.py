@@ -2,8 +2,10 @@
 
 import argparse
 import gzip
+import os
+import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,31 +15,69 @@ from sklearn import datasets
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 PUBLIC = ["satimage", "spambase", "letter", "shuttle", "sms_words"]
-REAL = ["breast_cancer", "digits", *PUBLIC, "fashion"]
+BUNDLED = ["breast_cancer", "digits"]
+
+# A shape is drawn from each of these in turn: (fewest, most) rows, and (fewest, most) columns.
+FAMILIES = [
+    ((15_000, 60_000), (2, 9)),
+    ((2_000, 6_000), (40, 80)),
+    ((2_000, 8_000), (200, 500)),
+    ((5_000, 20_000), (10, 39)),
+    ((1_000, 3_000), (4, 30)),
+]
+
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+popcnt",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "FAISS_SIMD_LEVEL": "AVX2",
+}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def table_options(description: str, names: list[str]) -> argparse.ArgumentParser:
+def table_options(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
-    parser.add_argument("data", type=Path, help=f"a folder with {', '.join(PUBLIC)} as .csv.gz")
-    parser.add_argument("--fashion", type=Path, default=FASHION, help="Fashion-MNIST's folder")
-    parser.add_argument(
-        "--tables", nargs="+", default=names, help="names, or shapes to generate such as 9000x30"
-    )
+    add = parser.add_argument
+    add("--shapes", type=int, default=len(FAMILIES), help="how many shapes to draw at random")
+    add("--seed", type=int, help="the seed of an earlier run, to draw its shapes again")
+    add("--tables", nargs="+", default=[], help=f"more: 9000x30, {', '.join(BUNDLED + PUBLIC)}")
+    add("--data", type=Path, help="a folder with the public tables as .csv.gz")
+    add("--avx2", action="store_true", help="hold every library to AVX2")
+    add("--one-core", action="store_true", help="one core and CPU time, for a busy machine")
     return parser
 
 
-def load(name: str, options: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
-    """A table (rows, columns) and its class codes."""
-    if name in PUBLIC:
-        table = pd.read_csv(options.data / f"{name}.csv.gz").drop(columns="split", errors="ignore")
-        y, X = table.pop("class").to_numpy(str), table
-    elif name == "fashion":
-        X, y = fashion(options.fashion, ["t10k"])
-    elif name in REAL:
-        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    else:
-        X, y = generated(*map(int, name.split("x")))
-    return np.ascontiguousarray(X, dtype=float), np.unique(y, return_inverse=True)[1]
+def start(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Read the options. Libraries pick their instructions on loading, so this may start anew."""
+    options = parser.parse_args()
+    wanted = (AVX2 if options.avx2 else {}) | (ONE_THREAD if options.one_core else {})
+    if not wanted.items() <= os.environ.items():
+        if options.one_core:
+            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        os.execve(sys.executable, sys.orig_argv, os.environ | wanted)
+    if options.seed is None:
+        options.seed = int(np.random.default_rng().integers(10**6))
+    print(f"Seed {options.seed}; {'AVX2' if options.avx2 else 'native instructions'}.")
+    return options
+
+
+def tables(options: argparse.Namespace) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """The name, rows and class codes of each drawn or named table."""
+    rng, drawn = np.random.default_rng(options.seed), []
+    for number in range(options.shapes):
+        low, high = np.log(FAMILIES[number % len(FAMILIES)]).T
+        drawn.append("x".join(f"{size:.0f}" for size in np.exp(rng.uniform(low, high))))
+    for name in drawn + options.tables:
+        if name in PUBLIC:
+            table = pd.read_csv(options.data / f"{name}.csv.gz")
+            y, X = table.pop("class").to_numpy(str), table.drop(columns="split", errors="ignore")
+        elif name in BUNDLED:
+            X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        else:
+            X, y = generated(*map(int, name.split("x")))
+        yield name, np.ascontiguousarray(X, dtype=float), np.unique(y, return_inverse=True)[1]
 
 
 def fashion(folder: Path, parts: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -58,12 +98,13 @@ def generated(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
 
 def best_time(call: Callable[[], Any], budget: float = 0.4) -> tuple[float, Any]:
     """The least seconds of up to seven calls, stopping once `budget` is spent, and the result."""
+    clock = time.process_time if ONE_THREAD.items() <= os.environ.items() else time.perf_counter
     time.sleep(0.05)  # the last library's idle threads spin for a while
     times: list[float] = []
     while len(times) < 7 and sum(times) < budget:
-        start = time.perf_counter()
+        started = clock()
         result = call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - started)
     return min(times), result
 
 
