@@ -1,11 +1,12 @@
-"""sweep_k against the fastest peer: accuracy for k = 1..25 over 50 splits, and over 10 folds.
+"""sweep_k against the fastest peer: accuracy for k = 1..25 over 5 folds, and over 50 splits.
 
     pip install -e . -r benchmarks/requirements.txt
-    python benchmarks/sweep_speed.py DATA [--tables digits 9000x30] [--metrics cosine]
+    python benchmarks/sweep_speed.py [--avx2] [--seed N] [--data DATA --tables letter 9000x30]
 
-Each cell is the fastest peer's time over knnlab's, both warm. Peers get the table in float32.
-Their splits cost alike and share nothing, so each peer is tried on one split, and the fastest is
-timed on as many as fit in about half a second and scaled up to all of them. knnlab runs them all.
+The shapes are drawn at random. Each cell is the fastest peer's time over knnlab's, both warm.
+Peers get the table in float32. Their splits cost alike and share nothing, so each peer is tried on
+part of one split, and the two fastest are timed on whole splits and scaled up to all of them.
+knnlab runs them all.
 """
 
 import argparse
@@ -14,58 +15,59 @@ from typing import NamedTuple
 
 import numpy as np
 from peers import K, installed_peers, peer_accuracy
-from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
-from workloads import REAL, best_time, geometric_mean, load, print_header, print_row, table_options
+from sklearn.model_selection import ShuffleSplit, StratifiedKFold
+from workloads import (
+    best_time,
+    geometric_mean,
+    print_header,
+    print_row,
+    start,
+    table_options,
+    tables,
+)
 
 from knnlab import sweep_k
 
 SPLITTERS = {
+    "5 folds": StratifiedKFold(5),
     "50 splits": ShuffleSplit(50, test_size=0.33, random_state=0),
-    "10 folds": KFold(10, shuffle=True, random_state=0),
 }
 SCALES = {"raw": None, "standardised": "standard"}
 LARGEST_GAP = 0.02  # peers break distance ties in their own ways, and whole-number tables have many
 
 
 class Race(NamedTuple):
-    rows: int
     seconds: float
     ratio: float
     peer: str
-    gap: float  # the largest difference from the peer in any k's mean accuracy
+    gap: float  # the largest difference from the peer in any k's accuracy
 
 
 def race(X: np.ndarray, y: np.ndarray, splits: list, metric: str, scale: str | None) -> Race:
-    ours = partial(sweep_k, X, y, range(1, K + 1), splits, metric, scale)
-    ours()
-    seconds, sweep = best_time(ours)
-    single, peers = X.astype(np.float32), installed_peers(X.shape[1])
+    seconds, sweep = best_time(partial(sweep_k, X, y, range(1, K + 1), splits, metric, scale), 0.25)
+    single, peers, (train, test) = X.astype(np.float32), installed_peers(X.shape[1]), splits[0]
 
-    def run_peer(name: str, some_splits: list, budget: float) -> tuple[float, np.ndarray]:
-        call = partial(peer_accuracy, peers[name], single, y, some_splits, metric, scale)
+    def run_peer(name: str, rows: int, budget: float) -> tuple[float, np.ndarray]:
+        call = partial(peer_accuracy, peers[name], single, y, [(train, test[:rows])], metric, scale)
         return best_time(call, budget)
 
-    train, test = splits[0]
-    # On wide tables some peers take many seconds a split for Manhattan, and lose by far.
-    tried = test[:100] if metric == "manhattan" and X.shape[1] > 100 else test
-    trials = {name: run_peer(name, [(train, tried)], 0.1)[0] for name in peers}
-    peer = min(trials, key=trials.__getitem__)
-    count = int(np.clip(0.4 / trials[peer] * len(tried) / len(test), 1, len(splits)))
-    peer_seconds, accuracy = run_peer(peer, splits[:count], 0.5)
-    gap = abs(accuracy.mean(axis=0) - sweep.accuracy[:count].mean(axis=0)).max()
-    return Race(len(X), seconds, peer_seconds * len(splits) / count / seconds, peer, gap)
+    trials = {name: run_peer(name, max(len(test) // 8, 200), 0.01)[0] for name in peers}
+    close = [
+        name for name in sorted(peers, key=trials.get) if trials[name] < 3 * min(trials.values())
+    ]
+    runs = {name: run_peer(name, len(test), 0.12) for name in close[:2]}
+    peer = min(runs, key=lambda name: runs[name][0])
+    peer_seconds, accuracy = runs[peer]
+    gap = abs(accuracy[0] - sweep.accuracy[0]).max()
+    return Race(seconds, peer_seconds * len(splits) / seconds, peer, gap)
 
 
 def against_peers(protocol: str, options: argparse.Namespace) -> list[Race]:
     cases = [(metric, scale) for metric in options.metrics for scale in SCALES]
     print_header(protocol, *map(", ".join, cases), "knnlab, s", "fastest peers", "accuracy gap")
     races = []
-    for name in options.tables:
-        X, y = load(name, options)
-        splits = list(SPLITTERS[protocol].split(X))
+    for name, X, y in tables(options):
+        splits = list(SPLITTERS[protocol].split(X, y))
         row = [race(X, y, splits, metric, SCALES[scale]) for metric, scale in cases]
         print_row(
             name,
@@ -75,35 +77,23 @@ def against_peers(protocol: str, options: argparse.Namespace) -> list[Race]:
             f"{max(each.gap for each in row):.4f}",
         )
         races += row
-    worst = min((each.ratio for each in races if each.rows >= 1000), default=np.nan)
-    mean = geometric_mean(each.ratio for each in races)
-    print(f"\nGeometric mean {mean:.1f}×; worst case from 1,000 rows up {worst:.1f}×.")
+    ratios = [each.ratio for each in races]
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}×; worst {min(ratios):.1f}×.")
     return races
 
 
-def against_grid_search(options: argparse.Namespace, timed_splits: int = 4) -> None:
-    print_header(f"GridSearchCV, 50 splits ({timed_splits} timed)", *SCALES)
-    for name in sorted({"breast_cancer", "digits", "satimage"}.intersection(options.tables)):
-        X, y = load(name, options)
-        splits, ratios = list(SPLITTERS["50 splits"].split(X)), []
-        for scale in SCALES.values():
-            scaler = StandardScaler() if scale else "passthrough"
-            model = Pipeline([("scale", scaler), ("knn", KNeighborsClassifier())])
-            grid = {"knn__n_neighbors": range(1, K + 1)}
-            search = GridSearchCV(model, grid, cv=splits[:timed_splits], refit=False)
-            theirs = best_time(partial(search.fit, X, y))[0] * len(splits) / timed_splits
-            ratios.append(theirs / best_time(partial(sweep_k, X, y, cv=splits, scale=scale))[0])
-        print_row(name, *(f"{ratio:.0f}×" for ratio in ratios))
-
-
 def main() -> None:
-    parser = table_options(__doc__, [*REAL, "3000x8", "12000x40", "4000x300"])
+    parser = table_options(__doc__)
     parser.add_argument("--metrics", nargs="+", default=["euclidean", "manhattan", "cosine"])
     parser.add_argument("--protocols", nargs="+", default=list(SPLITTERS), choices=SPLITTERS)
-    options = parser.parse_args()
+    options = start(parser)
     print("Peers:", ", ".join(installed_peers(columns=1)))
+    X = np.random.default_rng(0).normal(size=(30_000, 4))
+    for cv in (5, ShuffleSplit(9, test_size=0.5)):  # loads the compiled code
+        sweep_k(X, X[:, 0] > 0, cv=cv)
+    for search in installed_peers(columns=1).values():  # and the peers'
+        search(X[:999].astype(np.float32), X[:999].astype(np.float32), "euclidean")
     races = [each for protocol in options.protocols for each in against_peers(protocol, options)]
-    against_grid_search(options)
     if (gap := max(each.gap for each in races)) > LARGEST_GAP:
         raise SystemExit(f"A peer's accuracy differs by {gap:.3f}, which ties do not explain.")
 

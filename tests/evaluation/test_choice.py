@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from knnlab.evaluation.choice import choose_among, choose_k
-from knnlab.neighbors.choice import Sweep, choose_left_out
-from knnlab.neighbors.neighborhoods import Votes
+from knnlab.neighbors.choice import Sweep
 
 
 def sweep_of(correct_by_k, tested=10, rows=None):
@@ -47,22 +44,3 @@ def test_one_split_has_the_binomial_error():
 def test_among_equal_sweeps_the_smaller_k_wins_and_then_the_first():
     late, early = sweep_of({1: [5], 2: [9]}), sweep_of({1: [9], 2: [5]})
     assert choose_among({"a": late, "b": early, "c": early})[0] == "b"
-
-
-def test_left_out_votes_give_the_choice_of_a_leave_one_out_sweep():
-    rng = np.random.default_rng(0)
-    truth, winners = rng.integers(2, size=50), rng.integers(2, size=(50, 9))
-    tied = rng.random((50, 9)) < 0.2
-    swept = choose_k(Sweep(np.arange(1, 10), winners == truth[:, None], tied, np.ones(50, int), 50))
-    choice = choose_left_out(Votes(winners, tied), truth)
-    assert choice.standard_error == pytest.approx(swept.standard_error)
-    assert replace(choice, standard_error=swept.standard_error) == swept
-
-
-def test_class_weights_choose_by_balanced_accuracy():
-    truth = np.array([0] * 9 + [1])
-    winners = np.transpose([[0] * 10, [0] * 6 + [1] * 4])
-    votes = Votes(winners, np.zeros_like(winners))
-    assert choose_left_out(votes, truth).k == 1
-    choice = choose_left_out(votes, truth, np.array([1 / 9, 1]))
-    assert (choice.k, choice.accuracy) == (2, pytest.approx((6 / 9 + 1) / 2))

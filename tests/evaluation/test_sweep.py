@@ -6,6 +6,7 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
+    KFold,
     LeaveOneOut,
     ShuffleSplit,
     StratifiedKFold,
@@ -36,10 +37,10 @@ def test_accuracy_is_scikit_learns(metric, scale):
 
 
 @pytest.mark.parametrize("ties", ["first_label", "nearest"])
-def test_ties_go_by_table_row_and_are_counted(ties):
+def test_ties_can_go_by_table_row_and_are_counted(ties):
     table, labels = make_table("small integers", 90, 2), np.arange(90) * 7 % 11 % 3
     splits = random_splits(90, 3)
-    sweep = sweep_k(table, labels, 4, splits, scale=None, ties=ties)
+    sweep = sweep_k(table, labels, 4, splits, scale=None, ties=ties, distance_ties="row_order")
     for (train, test), correct, tied in zip(splits, sweep.correct, sweep.tied, strict=True):
         votes = [
             slow_vote(labels[rows].tolist(), ties) for rows in slow_split(table, train, test, 4)
@@ -104,12 +105,45 @@ def test_masks_lists_and_negative_indices_name_the_same_rows():
     assert len(np.unique(sweep_k(X, y, cv=splits).accuracy, axis=0)) == 1
 
 
-@pytest.mark.parametrize("cv", [4, "loo", GroupKFold(3)])
+@pytest.mark.parametrize("cv", [4, "loo", LeaveOneOut(), GroupKFold(3)])
 def test_a_group_stays_on_one_side(cv):
     groups = np.arange(len(y)) % 9
     splits = make_splits(cv, y, groups)
     assert not any(set(groups[train]) & set(groups[test]) for train, test in splits)
     assert sweep_k(X, y, cv=cv, groups=groups).tested.tolist() == [len(test) for _, test in splits]
+
+
+@pytest.mark.parametrize("cv", [KFold(3), ShuffleSplit(2, random_state=0), random_splits(178, 1)])
+def test_splits_that_ignore_the_groups_are_refused(cv, recwarn):
+    with pytest.raises(InputError, match="one group on both sides"):
+        sweep_k(X, y, cv=cv, groups=np.arange(len(y)) % 9)
+    assert not recwarn
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_folds_are_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    labels, count = rng.choice(list("dcba"), 150 + seed, p=[0.5, 0.1, 0.3, 0.1]), 2 + seed % 5
+    expected = list(StratifiedKFold(count).split(labels, labels))
+    np.testing.assert_equal(make_splits(count, labels), expected)
+
+
+@pytest.mark.parametrize("form", [csr_matrix, np.asarray, pd.DataFrame])
+def test_word_counts_are_not_scaled_unless_that_is_asked_for(form):
+    counts = np.random.default_rng(0).poisson(np.linspace(0.01, 0.1, 120), (178, 120))
+    default, raw = sweep_k(form(counts), y), sweep_k(counts, y, scale=None)
+    np.testing.assert_array_equal(default.correct, raw.correct)
+    assert (sweep_k(form(counts), y, scale="standard").correct != raw.correct).any()
+
+
+def test_a_table_sorted_by_class_scores_as_when_shuffled():
+    rng = np.random.default_rng(0)
+    table = rng.integers(2, size=(600, 3))
+    labels = (rng.random(600) < 0.15 + 0.7 * table[:, 0]).astype(int)
+    order = np.argsort(labels)
+    shuffled, in_order = (sweep_k(table[rows], labels[rows], cv="loo") for rows in (..., order))
+    np.testing.assert_array_equal(in_order.correct, shuffled.correct[order])
+    assert in_order.accuracy.mean(axis=0).min() > 0.8
 
 
 def test_the_default_k_shrinks_to_fit_but_a_given_one_is_refused():
@@ -127,16 +161,19 @@ def test_a_class_too_small_for_the_folds_is_named():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"X": X[:, 0]}, "give a table"),
+        ({"X": X[:, 0]}, "Reshape"),
         ({"X": np.where(X > 1000, np.inf, X)}, "column 12 holds NaN or infinity"),
-        ({"y": y[1:]}, "178 rows but labels"),
-        ({"y": np.where(y, y, np.nan)}, "labels are missing"),
-        ({"y": [None] + ["a"] * 177}, "labels are missing"),
-        ({"y": [np.nan] + ["a"] * 177}, "labels are missing"),
+        ({"y": y[1:]}, "178 rows but 177 labels"),
+        ({"y": np.where(y, y, np.nan)}, "is missing"),
+        ({"y": [None] + ["a"] * 177}, "is missing"),
+        ({"y": [np.nan] + ["a"] * 177}, "is missing"),
         ({"y": [1, "1"] * 89}, "mix text and numbers"),
         ({"k": []}, "whole numbers"),
-        ({"k": 2.5}, "whole numbers"),
-        ({"k": [0, 1]}, "k of 1 or more"),
+        ({"k": 2.5}, "whole number"),
+        ({"k": [0, 1]}, "positive whole number"),
+        ({"k": True}, "whole number"),
+        ({"y": X[:, 0]}, "continuous"),
+        ({"distance_ties": "first"}, "unknown distance_ties"),
         ({"cv": "LOO"}, "a number of folds"),
         ({"cv": 0.3}, "a number of folds"),
         ({"cv": 1}, "from 2"),

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from slow_neighbors import make_table, random_splits
+from slow_neighbors import METRICS, make_table, random_splits
 from threadpoolctl import threadpool_info
 
 import knnlab
-from knnlab.neighbors import threads, tiers
+from knnlab.neighbors import plain, threads, tiers
+from knnlab.neighbors.compiled.__main__ import run_every_kernel
 from knnlab.neighbors.leave_one_out import LeaveOneOut
-from knnlab.neighbors.search import split_neighbors
+from knnlab.neighbors.search import Searcher, split_neighbors
 from knnlab.neighbors.threads import run_all, thread_count
 
 
@@ -90,34 +91,55 @@ def test_threads_change_no_answer_and_progress_rises_to_1(tier, monkeypatch, sca
     np.testing.assert_array_equal(*answers)
 
 
-def test_small_jobs_never_load_numba():
+def test_a_small_sweep_loads_no_heavy_library():
     code = """if True:
         import sys, numpy as np
         from knnlab import sweep_k
-        rng = np.random.default_rng(0)
-        splits = [np.split(rng.permutation(1797), [1200]) for _ in range(50)]
         for scale in (None, "standard"):
-            sweep_k(rng.normal(size=(1797, 64)), np.arange(1797) % 10, cv=splits, scale=scale)
+            X = np.random.default_rng(0).normal(size=(1797, 64))
+            sweep_k(X, np.arange(1797) % 10, scale=scale)
         print({"numba", "sklearn", "pandas"} & set(sys.modules))
     """
     assert python(code) == "set()"
 
 
-def test_repeated_searches_count_together():
+def test_searches_add_up_until_compiled_code_pays_and_then_all_use_it(monkeypatch):
+    monkeypatch.setattr(tiers, "_spent", 0)
+    jobs = np.array([0.4, 0.4, 0.4, 0]) * tiers.WORTH_COMPILING
+    assert [tiers.choose_backend(job) is plain for job in jobs] == [True, True, False, False]
+
+
+def test_repeated_searches_count_together(monkeypatch):
+    monkeypatch.setattr(tiers, "_spent", 0)
+    assert tiers.choose_backend(0.01) is plain
     with tiers.repeated(100):
-        assert tiers.choose_tier(0.01) is not tiers.plain
-    assert tiers.choose_tier(0.01) is tiers.plain
+        assert tiers.choose_backend(0.01) is not plain
 
 
-def test_a_small_eager_job_uses_compiled_code_only_once_it_is_loaded():
+def test_without_numba_a_large_job_runs_in_numpy():
     code = """if True:
-        from knnlab.neighbors import tiers
-        before = tiers.choose_tier(0.05, eager=True)
-        compiled = tiers.choose_tier(1)
-        after, other = tiers.choose_tier(0.05, eager=True), tiers.choose_tier(0.05)
-        print(before is tiers.plain, after is compiled, other is tiers.plain)
+        import sys, numpy as np
+        sys.modules["numba"] = None
+        from knnlab.neighbors import search, tiers
+        with tiers.repeated(1e12):
+            print(search.nearest(np.arange(99.0)[:, None], None, 1).indices[-1])
     """
-    assert python(code) == "True True True"
+    assert python(code) == "[97]"
+
+
+def test_the_warm_up_compiles_all_that_searches_need(compiled):
+    run_every_kernel()
+    y = np.arange(400) % 3
+    for kind, metric in zip(("tenths", "sparse", "normal"), METRICS, strict=True):
+        X = make_table(kind, 400, 120)
+        for cv in (3, "loo", random_splits(400, 12)):
+            knnlab.sweep_k(X, y, 4, cv, metric, "standard", ties="nearest")
+            knnlab.sweep_k(X[:, :3], y, 4, cv, metric, None)
+        Searcher(X, metric, labels=y).nearest(X[::2], 4).first(3).winners(by_distance=True)
+    modules = [module for name, module in sys.modules.items() if "neighbors.compiled." in name]
+    functions = [each for module in modules for each in vars(module).values()]
+    kernels = [each for each in functions if getattr(getattr(each, "stats", 0), "cache_path", 0)]
+    assert {len(kernel.signatures) for kernel in kernels} == {1}
 
 
 def test_a_cached_kernel_notices_an_edit_to_another_file_and_needs_no_cache(tmp_path):
@@ -127,11 +149,11 @@ def test_a_cached_kernel_notices_an_edit_to_another_file_and_needs_no_cache(tmp_
     )
     code = """if True:
         import numpy as np
-        from knnlab.neighbors.compiled.exact import distances
-        from knnlab.neighbors.space import Space
-        from knnlab.neighbors.table import Table
+        from knnlab.neighbors.compiled.ranking import distances
+        from knnlab.neighbors.space import Space, Table
+        from knnlab.neighbors.voters import Queries
         space = Space(Table(np.array([[1.0], [4.0]]), "manhattan"))
-        print(distances(space, space.table.X, np.array([0]), np.array([[1]])).item())
+        print(distances(space, Queries.of(space.table.X, np.array([0])), np.array([[1]])).item())
     """
     assert python(code, PYTHONPATH=str(tmp_path), NUMBA_CACHE_DIR="") == "3.0"
     cache = copy / "neighbors/compiled/__pycache__"
@@ -149,7 +171,7 @@ def test_a_processor_with_narrow_vectors_gives_the_same_neighbours(tmp_path):
     code = """if True:
         import numpy as np
         from knnlab.neighbors import tiers
-        from knnlab.neighbors.compiled.lanes import LANES
+        from knnlab.neighbors.compiled.vectors import LANES
         from knnlab.neighbors.search import split_neighbors
         rng = np.random.default_rng(0)
         X = rng.integers(9, size=(2500, 4)) @ rng.integers(3, size=(4, 70))

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from slow_neighbors import make_table, slow_scaled, tables
 
 from knnlab.errors import InputError
-from knnlab.neighbors.compiled import index as compiled
-from knnlab.neighbors.plain import index as plain
+from knnlab.neighbors import plain
+from knnlab.neighbors.compiled import backend as compiled
 from knnlab.neighbors.scaling import fit_scaling
-from knnlab.neighbors.table import as_rows
+from knnlab.neighbors.space import as_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 

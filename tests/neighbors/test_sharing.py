@@ -8,30 +8,46 @@ from slow_neighbors import (
     examples,
     make_table,
     random_splits,
+    slow_distances,
     slow_nearest,
     slow_scaled,
     slow_split,
     tables,
 )
 
-from knnlab.neighbors.leave_one_out import LeaveOneOut
-from knnlab.neighbors.own_scalings import OwnScalings
+from knnlab.neighbors import plain
+from knnlab.neighbors.leave_one_out import LeaveOneOut, OwnScalings
+from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.scaling import fit_scaling
 from knnlab.neighbors.search import split_neighbors
-from knnlab.neighbors.separate import Separate
-from knnlab.neighbors.shared_scaled import SharedScaled
+from knnlab.neighbors.sharing import Separate, SplitSearch
+from knnlab.neighbors.space import Table
+from knnlab.neighbors.voters import Voters
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 metrics, scales = st.sampled_from(METRICS), st.sampled_from([None, "standard", "minmax"])
 
 
-def assert_follows_the_rule(X, splits, k, metric, scale, weights=None, every=1):
-    found = list(split_neighbors(X, splits, k, metric, scale, weights=weights))
-    assert len(found) == len(splits)
+def assert_follows_the_rule(X, splits, k, metric, scale, weights=None, every=1, omit_self=False):
+    """The listed rows, which of them tie, and the classes of the tied rows beyond."""
+    y = np.arange(len(X)) * 7 % 11 % 3
+    table, voters = Table(X, metric, weights), Voters.all(len(X), y, 3, share=True)
+    search = SplitSearch(table, voters, splits, k, scale, omit_self=omit_self)
+    found = Neighborhoods.concatenate(list(search.map(lambda _, found: found)))
+    ends = search.sizes[:, 1].cumsum()
+    assert len(found) == ends[-1]
     for number in range(0, len(splits), every):
-        expected = slow_split(X, *splits[number], k, metric, scale, weights)
-        np.testing.assert_array_equal(found[number], expected)
+        (train, test), scaled = splits[number], slow_scaled(X, splits[number][0], scale)
+        mine, train = found[ends[number] - len(test) : ends[number]], np.sort(train)
+        distances = slow_distances(scaled[train], scaled[test], metric, weights)
+        distances[omit_self & (test[:, None] == train)] = np.inf
+        rows = train[distances.argsort(kind="stable")]
+        ordered = np.pad(np.sort(distances), [(0, 0), (0, 1)], constant_values=np.inf)
+        beyond = ordered[:, k:-1] == ordered[:, k - 1 : k]
+        unlisted = np.transpose([(beyond & (y[rows[:, k:]] == c)).sum(axis=1) for c in range(3)])
+        expected = rows[:, :k], y[rows[:, :k]], ordered[:, :k] == ordered[:, 1 : k + 1], unlisted
+        np.testing.assert_equal(mine.arrays, expected)
 
 
 @pytest.fixture
@@ -39,9 +55,9 @@ def searched_separately(monkeypatch):
     """The numbers of rows that were given a search of their own."""
     counts, search = [], Separate.search
 
-    def counted(self, train, test, *arguments, **options):
+    def counted(self, space, points, train, test, *arguments, **options):
         counts.append(len(test))
-        return search(self, train, test, *arguments, **options)
+        return search(self, space, points, train, test, *arguments, **options)
 
     monkeypatch.setattr(Separate, "search", counted)
     return counts
@@ -55,8 +71,8 @@ def test_random_splits_follow_the_rule(tier, X, metric, scale, k):
 
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("kind", KINDS)
-def test_sharing_between_scaled_splits_follows_the_rule(compiled, monkeypatch, kind, metric):
-    monkeypatch.setattr(SharedScaled, "_worthwhile_rungs", lambda shared: shared.rungs)
+def test_sharing_between_scaled_splits_follows_the_rule(tier, monkeypatch, kind, metric):
+    monkeypatch.setattr(plain, "PAIRS_PER_LISTED", 4)
     for scale, columns, weights in [("standard", 6, None), ("minmax", 3, np.array([0.5, 2, 1]))]:
         X = make_table(kind, 300, columns)
         assert_follows_the_rule(X, random_splits(300, 10), 4, metric, scale, weights, every=2)
@@ -96,6 +112,14 @@ def test_omitting_self_is_leave_one_out_inside_the_training_set(tier, X, metric,
     for (train, rows), neighbors in zip(splits, found, strict=True):
         expected = slow_nearest(slow_scaled(X, train, scale)[rows], None, 5, metric)
         np.testing.assert_array_equal(neighbors, rows[expected])
+
+
+@pytest.mark.parametrize("scale", [None, "standard"])
+@pytest.mark.parametrize("kind", ["tenths", "few distinct rows"])
+def test_shared_lists_can_omit_self(tier, monkeypatch, kind, scale):
+    monkeypatch.setattr(plain, "PAIRS_PER_LISTED", 4)
+    splits = [(train, np.arange(300)) for train, _ in random_splits(300, 4)]
+    assert_follows_the_rule(make_table(kind, 300, 2), splits, 5, "manhattan", scale, omit_self=True)
 
 
 @examples(70)

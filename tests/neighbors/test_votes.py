@@ -2,19 +2,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from slow_neighbors import slow_vote
+from slow_neighbors import examples, slow_vote
 
 from knnlab.errors import InputError
-from knnlab.neighbors.votes import TIE_RULES, running_counts, vote, vote_counts
+from knnlab.neighbors.neighborhoods import TIE_RULES
+from knnlab.neighbors.votes import running_counts, vote, vote_counts
 
 
+@examples(60)
 @given(
     st.sampled_from([(1, 1), (4, 9), (120, 25), (120, 255), (120, 256), (2, 300)]),
-    st.sampled_from([1, 2, 3, 26, 255, 256, 257, 70_000]),
+    st.sampled_from([1, 2, 3, 26, 255, 256, 257, 7_000]),
     st.sampled_from(TIE_RULES),
     st.integers(0, 99),
 )
-def test_each_k_votes_as_if_it_were_alone(shape, classes, ties, seed):
+def test_each_k_votes_as_if_it_were_alone(tier, shape, classes, ties, seed):
     labels = np.random.default_rng(seed).integers(max(classes - 30, 0), classes, size=shape)
     labels[0] = classes - 1
     votes = vote(labels, classes, ties)

@@ -1,19 +1,30 @@
 """Accuracy for many k over many splits."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from knnlab.classifiers.inputs import (
+    are_counts,
+    check_whole_number,
+    dense,
+    read_labels,
+    read_table,
+)
 from knnlab.errors import InputError
 from knnlab.evaluation.splits import make_splits
-from knnlab.evaluation.sweep_inputs import read_labels, table_search
 from knnlab.neighbors.choice import DEFAULT_LARGEST_K
 from knnlab.neighbors.choice import Sweep as Sweep
 from knnlab.neighbors.leave_one_out import LeaveOneOut
+from knnlab.neighbors.neighborhoods import Neighborhoods, check_ties
 from knnlab.neighbors.rule import check_k
-from knnlab.neighbors.threads import Progress
-from knnlab.neighbors.votes import check_ties, vote
+from knnlab.neighbors.sharing import Split, SplitSearch
+from knnlab.neighbors.space import Table
+from knnlab.neighbors.threads import Progress, stage
+from knnlab.neighbors.tiers import repeated
+from knnlab.neighbors.voters import Voters
 
 
 def sweep_k(
@@ -22,7 +33,7 @@ def sweep_k(
     k: int | Iterable[int] | None = None,
     cv: Any = 5,
     metric: str = "euclidean",
-    scale: str | None = "standard",
+    scale: str | None = "auto",
     *,
     ties: str = "first_label",
     distance_ties: str = "share",
@@ -35,18 +46,42 @@ def sweep_k(
 
     Parameters
     ----------
-    X : an array or DataFrame (rows, columns). Symbols are 0 or 1 apart, and a missing cell takes
-        the mean or mode of each training set.
-    y : the labels (rows,).
-    k : one k or several, in any order. By default 1 to 25, or as many as the training sets allow.
-    cv : a number of stratified folds, "loo", a scikit-learn splitter, or (train, test) indices.
-    metric : "euclidean", "manhattan" or "cosine".
-    scale : "standard", "minmax", "pooled" or None; fitted on each training set.
-    ties : a tied vote goes to the "first_label", or to the class with the "nearest" neighbour.
-    groups : each row's group, to keep on one side of every split.
-    weights : what each column's term in the distance is multiplied by.
-    train_accuracy : also score the training rows, each of which is its own nearest neighbour.
-    progress : called with the fraction that is done.
+    X : array-like, DataFrame or sparse matrix of shape (rows, features)
+        Two categories are 0 or 1 apart. A missing value takes each training set's mean or mode.
+    y : array-like of shape (rows,)
+        The classes.
+    k : int or iterable of int, optional
+        In any order. By default 1 to 25, or as many as the smallest training set allows.
+    cv : int, "loo", splitter or iterable of (train, test), default=5
+        A number of stratified folds (unshuffled, as in scikit-learn), leave-one-out, a
+        scikit-learn splitter, or pairs of row numbers or masks, which may overlap or repeat rows.
+    metric : {"euclidean", "manhattan", "cosine"}, default="euclidean"
+    scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
+        How numeric features are scaled, fitted on each training set. "auto" is "standard", unless
+        the table looks like word counts or TF-IDF, which stay as they are.
+    ties : {"first_label", "nearest"}, default="first_label"
+        A tied vote goes to the first class in sorted order, or to the one with the nearest row.
+    distance_ties : {"share", "row_order"}, default="share"
+        Rows tied at the k-th distance share the remaining votes, or the first of them get those.
+    groups : array-like of shape (rows,), optional
+        Each row's group. Folds and leave-one-out keep a group on one side, and any other `cv`
+        that does not is refused.
+    weights : array-like of shape (features,), optional
+        What each feature's term in the distance is multiplied by.
+    train_accuracy : bool, default=False
+        Also score the training rows, each of which is its own nearest neighbour.
+    progress : callable, optional
+        Called with the fraction of the work that is done.
+
+    Returns
+    -------
+    Sweep
+        `k` and, with a row per split and a column per k, `accuracy`, `correct`, `tied`
+        (predictions that the tie rule decided) and on request `train_accuracy`.
+
+    See Also
+    --------
+    knnlab.evaluation.choice.choose_k : The best k of a sweep.
 
     Examples
     --------
@@ -55,69 +90,91 @@ def sweep_k(
     array([1., 0.])
     """
     check_ties(ties, distance_ties)
-    search, rows = table_search(X, weights)
+    table = read_table(X)
+    rows, encoder = table.shape[0], _read_features(table, weights, scale == "auto")
     classes, codes = read_labels(y, rows)
     splits = make_splits(cv, np.array(classes.tolist())[codes], groups, X)
     if isinstance(splits, LeaveOneOut):
         tests, fewest = list(np.arange(rows)[:, None]), rows - 1
     else:
         tests, fewest = [test for _, test in splits], min(len(train) for train, _ in splits)
-    ks = _read_ks(k, fewest)
-    scored = tests
+    ks, scored = _read_ks(k, fewest), [tests]
     if train_accuracy:
-        scored = [side for train, test in splits for side in (test, train)]
+        scored.append([train for train, _ in splits])
         splits = [(train, np.concatenate([test, train])) for train, test in splits]
-    found = search(splits, ks.max(), metric, scale, y=codes, progress=progress)
-    correct, tied = _count(found, scored, codes, ties)[:, :, ks - 1]
-    sizes = np.array([len(side) for side in scored])
-    rows_tested = np.count_nonzero(np.bincount(np.concatenate(tests)))
-    if not train_accuracy:
-        return Sweep(ks, correct, tied, sizes, int(rows_tested))
-    on_train = correct[1::2] / sizes[1::2, None]
-    return Sweep(ks, correct[::2], tied[::2], sizes[::2], int(rows_tested), on_train)
+    voters = Voters.all(rows, codes, len(classes), distance_ties == "share")
+
+    def count(first: int, numbers: slice, found: Neighborhoods) -> np.ndarray:
+        """The right and the tied predictions: (2, splits, test and perhaps train, k)."""
+        span = slice(first + numbers.start, first + numbers.stop)
+        sides = [
+            side for each in zip(*(part[span] for part in scored), strict=True) for side in each
+        ]
+        votes, starts = found.winners(ties), np.cumsum([0, *map(len, sides[:-1])])
+        right = votes.winners == voters.labels[np.concatenate(sides), None]
+        sums = [np.add.reduceat(flags, starts, dtype=np.int32) for flags in (right, votes.tied)]
+        return np.reshape(sums, (2, -1, len(scored), found.k))
+
+    def search(some: Sequence[Split], first: int, progress: Progress | None) -> list[np.ndarray]:
+        matrix, column_weights, exempt = encoder.encode(some[0][0])
+        how = "standard" if scale == "auto" else scale
+        job = SplitSearch(
+            Table(matrix, metric, column_weights), voters, some, ks.max(), how, exempt
+        )
+        return list(job.map(partial(count, first), progress))
+
+    if encoder.is_fixed:
+        counts = search(splits, 0, progress)
+    else:
+        counts = []
+        for done, split in enumerate(splits):
+            with repeated(len(splits)):
+                span = stage(progress, done / len(splits), (done + 1) / len(splits))
+                counts += search([split], done, span)
+    correct, tied = np.concatenate(counts, axis=1)[..., ks - 1].astype(np.intp)
+    tested, *trained = (np.array([len(side) for side in part]) for part in scored)
+    on_train = correct[:, 1] / trained[0][:, None] if train_accuracy else None
+    rows_tested = int(np.count_nonzero(np.bincount(np.concatenate(tests))))
+    return Sweep(ks, correct[:, 0], tied[:, 0], tested, rows_tested, on_train)
+
+
+class _Encoder(NamedTuple):
+    encode: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray | None, np.ndarray]]
+    """From training rows: the whole table as a matrix, its weights and its unscaled columns."""
+    is_fixed: bool  # whether the training rows make no difference, as when no value is missing
+
+
+def _read_features(table: Any, weights: Any, find_counts: bool) -> _Encoder:
+    if not hasattr(table, "iloc") and table.dtype.kind in "fiu":
+        matrix = dense(table)
+        if not np.isnan(np.einsum("ij->", matrix)):
+            exempt = np.full(matrix.shape[1], find_counts and are_counts(table))
+            return _Encoder(lambda _: (matrix, weights, exempt), True)
+    # These load pandas, which a table of plain numbers can do without.
+    from knnlab.classifiers.encoding import fit_encoding
+    from knnlab.classifiers.features import read_features
+
+    features, values = read_features(table, counts="auto" if find_counts else None)
+    values, is_complete = np.ascontiguousarray(values), not np.isnan(values).any()
+    weights = np.ones(values.shape[1]) if weights is None else np.asarray(weights, dtype=float)
+    if weights.shape != values.shape[1:]:
+        raise InputError(f"give {values.shape[1]} column weights, each finite and not negative")
+
+    def encode(train: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        encoding = fit_encoding(features, values if is_complete else values[train])
+        matrix = encoding.apply(values)
+        return matrix, weights[encoding.source] * encoding.weights, encoding.unscaled
+
+    return _Encoder(encode, is_complete)
 
 
 def _read_ks(k: int | Iterable[int] | None, training_rows: int) -> np.ndarray:
     if k is None:
         k = range(1, max(min(DEFAULT_LARGEST_K, training_rows), 1) + 1)
-    ks = np.array(list(k) if isinstance(k, Iterable) else [k])
-    if ks.ndim != 1 or ks.dtype.kind not in "iu" or not len(ks):
-        raise InputError(f"k is {k!r}; give one or more whole numbers")
-    check_k(ks.min() if ks.min() < 1 else ks.max(), training_rows)
-    return ks.astype(np.intp)
-
-
-def _count(
-    found: Iterator[np.ndarray], scored: list[np.ndarray], codes: np.ndarray, ties: str
-) -> np.ndarray:
-    """The right and the tied predictions for each set of rows and each k: (2, sets, k)."""
-    classes = int(codes.max()) + 1
-    codes = codes.astype(np.min_scalar_type(classes))
-    ends = np.cumsum([len(side) for side in scored])
-    truth, done, counts = codes[np.concatenate(scored)], 0, None
-    for neighbors in _batches(found):
-        votes = vote(codes.take(neighbors), classes, ties)
-        right = truth[done : done + len(neighbors)] == votes.winners.T
-        if counts is None:
-            counts = np.zeros((2, len(scored), len(right)), dtype=np.intp)
-        first, last = np.searchsorted(ends, [done, done + len(neighbors) - 1], side="right")
-        starts = np.append(0, ends[first:last] - done)
-        for total, flags in zip(counts, (right, votes.tied.T), strict=True):
-            total[first : last + 1] += np.add.reduceat(flags, starts, axis=1, dtype=np.uint16).T
-        done += len(neighbors)
-    assert counts is not None
-    return counts
-
-
-def _batches(found: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-    """The same lines in batches that fit the cache, so that tiny splits vote together."""
-    waiting, count = [], 0
-    for lines in found:
-        most = min(2**13, 2**18 // lines.shape[1] + 1)  # twice this still counts in 16 bits
-        for start in range(0, len(lines), most):
-            waiting.append(lines[start : start + most])
-            if (count := count + len(waiting[-1])) >= most:
-                yield np.concatenate(waiting)
-                waiting, count = [], 0
-    if waiting:
-        yield np.concatenate(waiting)
+    ks = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    if not ks:
+        raise InputError("k is empty; give one or more whole numbers")
+    for each in ks:
+        check_whole_number("k", each)
+    check_k(max(ks), training_rows)
+    return np.array(ks, dtype=np.intp)

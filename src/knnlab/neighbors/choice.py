@@ -1,11 +1,9 @@
-"""Which k the held-out predictions favour, and how firmly. Every choice of k is made here."""
+"""Which k a sweep favours, and how firmly."""
 
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-
-from knnlab.neighbors.neighborhoods import Votes
 
 DEFAULT_LARGEST_K = 25
 
@@ -100,29 +98,18 @@ def choose_k(sweep: Sweep) -> Choice:
     (1, 1.0, (1, 3))
     """
     means = exact_means(sweep)
-    best = _best(sweep.k, means)
+    best = max(range(len(means)), key=lambda column: (means[column], -sweep.k[column]))
     error = _standard_error(sweep, best)
-    return _choice(sweep.k, means, best, error, sweep.tied, int(sweep.tested.sum()))
-
-
-def choose_left_out(votes: Votes, truth: np.ndarray, weights: np.ndarray | None = None) -> Choice:
-    """The best k from the `votes` on left-out rows, whose class codes are `truth`.
-
-    `weights`, of shape (classes,), is what a row of each class counts for. With the inverse of
-    the classes' sizes, the accuracy is the balanced one. Without, the result is `choose_k`'s for
-    a leave-one-out sweep.
-    """
-    right, ks = votes.winners == truth[:, None], np.arange(1, votes.winners.shape[1] + 1)
-    worth = np.ones(len(truth)) if weights is None else np.asarray(weights, dtype=float)[truth]
-    sums, total = np.zeros(len(ks), dtype=object), Fraction(0)
-    for value in np.unique(worth).tolist():
-        sums += right[worth == value].sum(axis=0).astype(object) * Fraction(value)
-        total += int((worth == value).sum()) * Fraction(value)
-    means = [round(each / total, 14) for each in sums]  # the weights themselves are rounded
-    best = _best(ks, means)
-    residuals = worth / worth.sum() * (right[:, best] - float(means[best]))
-    error = float(np.sqrt(residuals @ residuals * len(truth) / max(len(truth) - 1, 1)))
-    return _choice(ks, list(sums / total), best, error, votes.tied, len(truth))
+    # One mistake more can be exactly one standard error, and rounding must not decide that.
+    close = sweep.k[[means[best] - mean <= error * (1 + 1e-9) for mean in means]]
+    return Choice(
+        k=int(sweep.k[best]),
+        accuracy=float(means[best]),
+        standard_error=error,
+        close=tuple(np.unique(close).tolist()),
+        tie_decided=int(sweep.tied[:, best].sum()),
+        predictions=int(sweep.tested.sum()),
+    )
 
 
 def exact_means(sweep: Sweep) -> list[Fraction]:
@@ -133,26 +120,6 @@ def exact_means(sweep: Sweep) -> list[Fraction]:
         share = Fraction(1, size * len(sweep.tested))
         means = [mean + count * share for mean, count in zip(means, correct, strict=True)]
     return means
-
-
-def _best(ks: np.ndarray, means: list[Fraction]) -> int:
-    return max(range(len(means)), key=lambda column: (means[column], -ks[column]))
-
-
-def _choice(
-    ks: np.ndarray, means: list[Fraction], best: int, error: float, tied: np.ndarray, tested: int
-) -> Choice:
-    # One mistake more can be exactly one standard error, and rounding must not decide that.
-    within = error * (1 + 1e-9)
-    close = {int(k) for k, mean in zip(ks, means, strict=True) if means[best] - mean <= within}
-    return Choice(
-        k=int(ks[best]),
-        accuracy=float(means[best]),
-        standard_error=error,
-        close=tuple(sorted(close)),
-        tie_decided=int(tied[:, best].sum()),
-        predictions=tested,
-    )
 
 
 def _standard_error(sweep: Sweep, column: int) -> float:

@@ -5,21 +5,22 @@ They are measured under an estimate of the row's own scaling, and under the exac
 takes a pass over the table, only if their order could depend on the last digits.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from knnlab.neighbors.copies import Copies
-from knnlab.neighbors.own_scalings import OwnScalings
-from knnlab.neighbors.scaling import Scaling
-from knnlab.neighbors.space import Space
-from knnlab.neighbors.table import Table
+from knnlab.neighbors import plain
+from knnlab.neighbors.bounds import least_chord, lengths
+from knnlab.neighbors.index import Search
+from knnlab.neighbors.neighborhoods import Neighborhoods
+from knnlab.neighbors.rule import COSINE, EUCLIDEAN
+from knnlab.neighbors.scaling import Scaling, fit_scaling, is_sound
+from knnlab.neighbors.space import Space, Table
 from knnlab.neighbors.threads import Progress, blocks, run_all, stage
-from knnlab.neighbors.tiers import choose_tier, plain_seconds
-
-_LIST_TOO_SHORT, _NEEDS_EXACT = -1, -2  # in place of a row's neighbours
+from knnlab.neighbors.tiers import Backend, choose_backend
+from knnlab.neighbors.voters import Queries, Voters, find_copies, thinned
 
 
 class LeaveOneOut(Sequence[tuple[np.ndarray, np.ndarray]]):
@@ -35,83 +36,132 @@ class LeaveOneOut(Sequence[tuple[np.ndarray, np.ndarray]]):
         return np.delete(self._rows, row), self._rows[[row]]
 
 
-def without_self(found: np.ndarray, asking: np.ndarray) -> np.ndarray:
-    """Drop each row from its own k + 1 nearest; or the last, if its copies crowded it out."""
-    past_self = np.logical_or.accumulate(found[:, :-1] == asking[:, None], axis=1)
-    return np.where(past_self, found[:, 1:], found[:, :-1])
-
-
 def leave_one_out(
-    table: Table, k: int, scale: str | None, exempt: np.ndarray | None, progress: Progress | None
-) -> np.ndarray:
-    """Each row's neighbours among the others: (rows, k)."""
-    everyone = np.arange(table.rows)
-    rows = Copies(table, k + 1).first_k(everyone)
-    seconds = plain_seconds(table, table.rows, table.rows, k)
+    table: Table,
+    voters: Voters,
+    k: int,
+    scale: str | None,
+    exempt: np.ndarray | None,
+    progress: Progress | None,
+) -> Neighborhoods:
+    """Each row's neighbours among the others."""
+    everyone, voters = voters.rows, voters.each_alone()
+    seconds = plain.seconds(table, table.rows, table.rows, k)
+    backend = choose_backend(seconds + bool(scale) * 1e-9 * table.rows * table.X.size)
     if not scale:
-        index = choose_tier(seconds).make_index(Space(table), rows, table.rows)
-        return without_self(index.search(table.X, everyone, k + 1, progress), everyone)
-    tier = choose_tier(seconds + 1e-9 * table.rows * table.X.size)
-    scalings = OwnScalings(table, scale, exempt, tier)
-    index = tier.make_index(scalings.whole, rows, table.rows)
-    found = np.full((table.rows, k), _LIST_TOO_SHORT, dtype=np.int32)
-    length = min(k + k // 4 + 6, len(rows))
-    while len(pending := np.flatnonzero(found[:, 0] < 0)):
-        first_round = progress if len(pending) == table.rows else None
-        for batch in blocks(len(pending), 2**22 / length):
-            span = stage(first_round, batch.start / table.rows, min(batch.stop / table.rows, 1))
-            asking, complete = pending[batch], length == len(rows)
-            lists = index.search(table.X, asking, length, stage(span, 0, 0.6))
-            found[asking] = _rank_all(scalings, asking, lists, k, complete, stage(span, 0.6, 0.95))
-        length = min(4 * length, len(rows))
+        space = Space(table)
+        search = Search(space, backend.points(space), voters, k, table.rows)
+        return search.of_rows(everyone, True, progress)
+    own = OwnScalings(table, scale, exempt, backend)
+    copies = None if find_copies(own.whole, k) is None else table.originals
+    voters, own_groups = thinned(voters, copies, k)
+    index = backend.points(own.whole).index(voters._replace(share=False), table.rows)
+    found = Neighborhoods.empty(table.rows, k, voters.classes)
+
+    def settle(length: int, rows: np.ndarray) -> np.ndarray:
+        """Find these rows' neighbours on lists of this length. Returns those that need longer."""
+        queries, short = Queries(table.X, rows, own_groups[rows]), []
+        lists = index.search(queries, length, None).indices
+        for fit in (own.estimate, own.exact):
+            scaling, error = fit(queries.rows)
+            sums = backend.distances(own.whole, queries, lists, scaling)
+            found[queries.rows], listed, sums = plain.rank(voters, queries, lists, sums, k)
+            kth, kinds = sums[:, k - 1], listed if copies is None else copies[listed]
+            close = np.diff(sums) < 3 * error[:, None] * (sums[:, 1:] + 1)
+            close &= (sums[:, :-1] <= kth[:, None]) & (np.diff(kinds) != 0)  # copies always tie
+            doubtful = close.any(axis=1) | np.isinf(error)
+            if length < len(voters.rows) - 1:
+                reach = kth + (2 * error + own.rounding) * (kth + 1)
+                unproved = ~(reach < own.bounds(queries, lists[:, -1:], scaling)) & (error < np.inf)
+                short.append(queries.rows[unproved])
+                doubtful &= ~unproved
+            if not doubtful.any():
+                break
+            queries, lists = queries.take(doubtful), lists[doubtful]
+        return np.concatenate([rows[:0], *short])
+
+    pending, length, span = everyone, k + k // 4 + 6, stage(progress, 0, 0.95)
+    while len(pending):
+        length = min(length, len(voters.rows) - 1)
+        size = min(1024, 2**24 / (length * table.columns), max(32, 2**31 / table.X.size))
+        parts = [pending[part] for part in blocks(len(pending), size)]
+        pending = np.concatenate(run_all(partial(settle, length), parts, span))
+        length, span = 4 * length, None
     if progress:
         progress(1)
     return found
 
 
-def _rank_all(
-    scalings: OwnScalings,
-    asking: np.ndarray,
-    lists: np.ndarray,
-    k: int,
-    complete: bool,
-    progress: Progress | None,
-) -> np.ndarray:
-    """Rank the lists under estimated scalings, then those left in doubt under exact ones."""
-    size = min(256, 2**24 / (lists.shape[1] * scalings.table.columns))
-    rank = partial(_rank, scalings, scalings.estimate, asking, lists, k, complete)
-    found = np.vstack(run_all(rank, blocks(len(asking), size), stage(progress, 0, 0.3)))
-    if (doubtful := found[:, 0] == _NEEDS_EXACT).any():
-        rank = partial(
-            _rank, scalings, scalings.exact, asking[doubtful], lists[doubtful], k, complete
+class OwnScalings:
+    """For each row, the scaling that is fitted on the others. Results have a line for each row."""
+
+    def __init__(
+        self, table: Table, scale: str, exempt: np.ndarray | None, backend: Backend
+    ) -> None:
+        self.table, self.scale, self.exempt, self.backend = table, scale, exempt, backend
+        self.whole = Space(
+            table, fit_scaling(table.X, scale, None, exempt, moments=backend.moments)
         )
-        parts = blocks(doubtful.sum(), min(size, max(32, 2**31 / scalings.table.X.size)))
-        found[doubtful] = np.vstack(run_all(rank, parts, stage(progress, 0.3, 1)))
-    return found
+        self.varying = table.extremes[0] < table.extremes[1]
+        if exempt is not None:
+            self.varying &= ~np.asarray(exempt, dtype=bool)
+        self.weight = max(table.columns, table.weights.sum())
+        self.rounding = 2.0**-44 * np.sqrt(table.rows) * self.weight
+        """What rounding the scaled coordinates can do to a distance, as a share of it plus 1."""
+        if table.metric == COSINE:
+            self.sizes = self.whole.sizes(table.X)
+        if scale == "minmax":
+            lone = [np.count_nonzero(end == table.X, axis=0) == 1 for end in table.extremes]
+            self.lone_extremes = np.where(lone & self.varying, table.extremes, np.nan)
 
+    def estimate(self, rows: np.ndarray) -> tuple[Scaling, np.ndarray]:
+        """Nearly the scalings, and what that can do to a distance, as a share of it plus 1."""
+        whole, values, count = self.whole.scaling, self.table.X[rows], self.table.rows
+        center, spread = (np.tile(line, (len(rows), 1)) for line in (whole.center, whole.spread))
+        error = np.zeros(len(rows))
+        if self.scale == "minmax":
+            unlike = (values[:, None] == self.lone_extremes).any(axis=(1, 2))
+        else:
+            z = np.where(self.varying, whole.apply(values), 0)
+            variance = count / (count - 1) * (1 - z * z / (count - 1))
+            unlike = (variance < 0.25).any(axis=1)  # the subtraction has lost too many digits
+            center -= z * whole.spread / (count - 1)
+            spread *= np.sqrt(np.where(self.varying, np.maximum(variance, 0.25), 1))
+            # A sum of n values is off by at most n rounding errors of their typical size.
+            offset = abs(whole.center / whole.spread).max(where=self.varying, initial=0)
+            error += 2.0**-46 * count * (1 + offset)
+            if self.table.metric == COSINE:  # the origin moves, which turns small vectors most
+                room = self.sizes.min() - self.whole.sizes(center)
+                error *= 1 + np.sqrt(self.weight) / np.maximum(room, 1e-100)
+            error += self.rounding
+            unlike |= error > 1e-3
+        return Scaling(center, spread), np.where(unlike, np.inf, error)
 
-def _rank(
-    scalings: OwnScalings,
-    fit: Callable[[np.ndarray], tuple[Scaling, np.ndarray]],
-    asking: np.ndarray,
-    lists: np.ndarray,
-    k: int,
-    complete: bool,
-    part: slice,
-) -> np.ndarray:
-    """The neighbours of `asking[part]` among their lists, or a code for why they are not sure."""
-    asking, lists, whole = asking[part], lists[part], scalings.whole
-    scaling, error = fit(asking)
-    candidates = np.sort(lists, axis=1)  # so that a stable sort leaves ties in row order
-    distances = scalings.tier.distances(whole, whole.table.X, asking, candidates, scaling)
-    distances[candidates == asking[:, None]] = np.inf
-    order = np.argsort(distances, axis=1, kind="stable")[:, : k + 1]
-    nearest = np.take_along_axis(distances, order, axis=1)
-    found = np.take_along_axis(candidates, order[:, :k], axis=1)
-    leeway = error[:, None] * (nearest[:, :k] + 1)
-    found[(np.diff(nearest) < 3 * leeway).any(axis=1)] = _NEEDS_EXACT
-    if not complete:
-        reach = nearest[:, k - 1] + (2 * error + scalings.rounding) * (nearest[:, k - 1] + 1)
-        found[~(reach < scalings.floors(asking, lists[:, -1:], scaling))] = _LIST_TOO_SHORT
-    found[error == np.inf] = _NEEDS_EXACT
-    return found
+    def exact(self, rows: np.ndarray) -> tuple[Scaling, np.ndarray]:
+        """The scalings to the last bit, which takes a pass over the table for each."""
+        X, whole = self.table.X, self.whole.scaling
+        center, spread = np.empty((2, len(rows), self.table.columns))
+        awkward = np.ones(len(rows), dtype=bool)
+        if self.scale == "standard":
+            with np.errstate(all="ignore"):
+                mean, deviation = self.backend.moments_without(X, rows)
+            center = np.where(self.varying, mean, whole.center)
+            spread = np.where(self.varying, deviation, whole.spread)
+            awkward = (self.varying & ~is_sound(mean, deviation, len(X))).any(axis=1)
+        for line in np.flatnonzero(awkward):
+            others = np.delete(np.arange(len(X)), rows[line])
+            fitted = fit_scaling(X, self.scale, None, self.exempt, rows=others)
+            center[line], spread[line] = fitted.center, fitted.spread
+        return Scaling(center, spread), np.zeros(len(rows))
+
+    def bounds(self, queries: Queries, lasts: np.ndarray, scaling: Scaling) -> np.ndarray:
+        """Under its own scaling, a lower bound on a row's sum to any listed after `lasts`."""
+        length = lengths(self.backend.distances(self.whole, queries, lasts), self.whole)
+        stretch = self.whole.scaling.spread / scaling.spread
+        least = stretch.min(axis=1)
+        if self.table.metric != COSINE:
+            return (least * length[:, 0]) ** (2 if self.table.metric == EUCLIDEAN else 1)
+        drift, smallest = self.whole.sizes(scaling.center), max(self.sizes.min(), 1e-100)
+        shrink = least / stretch.max(axis=1) * smallest / (smallest + drift)
+        shift = drift / np.maximum(smallest - drift, 1e-100)  # the most, which is the worst
+        return least_chord(length[:, 0], shrink, shrink, shift, (0, shift)) ** 2 / 2

@@ -21,6 +21,8 @@ DISTANCE_TIES = ("share", "row_order")
 EQUAL = 1 - 2.0**-46
 """A weighted vote above this share of another differs from it only by rounding."""
 
+VOTE_NANOSECONDS = 15.0  # in NumPy, for each k and class; see benchmarks/search_constants.py
+
 _COUNTS_AT_ONCE = 2**18  # queries x k x classes that stay in the cache
 
 
@@ -80,6 +82,13 @@ class Neighborhoods:
     measure: Callable[[], np.ndarray] = field(default=_unmeasured, repr=False)
 
     @classmethod
+    def empty(cls, queries: int, k: int, classes: int) -> "Neighborhoods":
+        """Room for a search to fill."""
+        indices, labels = np.empty((2, queries, k), dtype=np.int32)
+        unlisted = np.zeros((queries, classes), dtype=np.int32)
+        return cls(indices, labels, np.zeros((queries, k), dtype=bool), unlisted)
+
+    @classmethod
     def of_labels(cls, labels: np.ndarray, classes: int) -> "Neighborhoods":
         """Neighbours with these class codes (queries, k), taken in the order given."""
         indices = np.broadcast_to(np.arange(labels.shape[1]), labels.shape)
@@ -91,13 +100,15 @@ class Neighborhoods:
         """The queries of several searches for the same k, one after another."""
         if len(parts) == 1:
             return parts[0]
+        arrays = zip(*(part.arrays for part in parts), strict=True)
+        indices, labels, ties_next, unlisted = map(np.concatenate, arrays)
         return cls(
-            np.concatenate([part.indices for part in parts]),
-            np.concatenate([part.labels for part in parts]),
-            np.concatenate([part.ties_next for part in parts]),
-            np.concatenate([part.unlisted for part in parts]),
-            lambda: np.concatenate([part.distances for part in parts]),
+            indices, labels, ties_next, unlisted, lambda: np.vstack([p.distances for p in parts])
         )
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return self.indices, self.labels, self.ties_next, self.unlisted
 
     @property
     def k(self) -> int:
@@ -116,9 +127,12 @@ class Neighborhoods:
         return len(self.labels)
 
     def __getitem__(self, queries: slice | np.ndarray) -> "Neighborhoods":
-        arrays = self.indices, self.labels, self.ties_next, self.unlisted
-        indices, labels, ties_next, unlisted = (array[queries] for array in arrays)
+        indices, labels, ties_next, unlisted = (array[queries] for array in self.arrays)
         return Neighborhoods(indices, labels, ties_next, unlisted, lambda: self.distances[queries])
+
+    def __setitem__(self, queries: slice | np.ndarray, found: "Neighborhoods") -> None:
+        for mine, theirs in zip(self.arrays, found.arrays, strict=True):
+            mine[queries] = theirs
 
     def first(self, k: int) -> "Neighborhoods":
         """What a search for this smaller k would have found."""
@@ -175,8 +189,8 @@ class Neighborhoods:
         """Each class's votes at each of the `ks`: (queries, len(ks), classes)."""
         ks = np.asarray(ks)
         votes = np.empty((len(self), len(ks), self.classes))
-        for part in self._blocks():
-            multiples, sizes = self[part]._whole_votes(ks, by_distance)
+        for part in blocks(len(self), _COUNTS_AT_ONCE / (self.k * self.classes)):
+            multiples, sizes = self[part].whole_votes(ks, by_distance)
             votes[part] = (multiples / sizes).transpose(1, 2, 0)
         return votes
 
@@ -184,7 +198,7 @@ class Neighborhoods:
         """The class code with the most `votes` (queries, classes), under the tie rule."""
         check_ties(ties)
         leads = votes >= EQUAL * votes.max(axis=1, keepdims=True)
-        return np.where(leads, self._precedence(ties), np.inf).argmin(axis=1)
+        return np.where(leads, self.precedence(ties), np.inf).argmin(axis=1)
 
     def winners(
         self,
@@ -193,21 +207,14 @@ class Neighborhoods:
         by_distance: bool = False,
     ) -> Votes:
         """The winning class code at every k, and whether the tie rule decided it."""
-        check_ties(ties)
-        winners, tied = np.empty(self.labels.shape, np.int32), np.empty(self.labels.shape, bool)
-        for part in self._blocks():
-            these = self[part]
-            votes, _ = these._whole_votes(np.arange(1, self.k + 1), by_distance)
-            if class_weights is not None:
-                votes *= np.asarray(class_weights)[:, None, None]
-            leads = votes >= EQUAL * votes.max(axis=0)
-            keys = these._precedence(ties) * self.classes + np.arange(self.classes)
-            winners[part] = np.where(leads, keys.T[:, :, None], 2**62).min(axis=0) % self.classes
-            tied[part] = leads.sum(axis=0) > 1
-        return Votes(winners, tied)
+        from knnlab.neighbors.tiers import choose_backend  # which imports this module
 
-    def _blocks(self) -> list[slice]:
-        return blocks(len(self), _COUNTS_AT_ONCE / (self.k * self.classes))
+        check_ties(ties)
+        if class_weights is not None:
+            class_weights = np.array(class_weights, dtype=float).reshape(self.classes)
+        shared = class_weights is not None or by_distance or self.ties_next.any()
+        seconds = 1e-9 * VOTE_NANOSECONDS * self.labels.size * self.classes * shared
+        return choose_backend(seconds).winners(self, ties, class_weights, by_distance)
 
     @cached_property
     def _opens_run(self) -> np.ndarray:
@@ -226,7 +233,7 @@ class Neighborhoods:
         sums = np.bincount(bins.ravel(), values.ravel(), len(self) * self.classes)
         return sums.reshape(len(self), self.classes).astype(float, copy=False)
 
-    def _whole_votes(self, ks: np.ndarray, by_distance: bool) -> tuple[np.ndarray, np.ndarray]:
+    def whole_votes(self, ks: np.ndarray, by_distance: bool) -> tuple[np.ndarray, np.ndarray]:
         """The votes times t, (classes, queries, len(ks)), and t, (queries, len(ks))."""
         k, queries = self.k, np.arange(len(self))[:, None]
         weights = self.inverse_distances() if by_distance else np.ones((1, 1))
@@ -241,13 +248,13 @@ class Neighborhoods:
         nearer, within = (counts.take(at + queries * (k + 2), axis=1) for at in (starts, ends))
         return sizes * nearer + (ks - starts) * (within - nearer), sizes
 
-    def _precedence(self, ties: str) -> np.ndarray:
-        """(queries, classes): of tied classes the least wins, and then the first."""
+    def precedence(self, ties: str) -> np.ndarray:
+        """(queries, classes): of tied classes the least wins. Modulo `classes` it is the code."""
         if ties == "first_label":
-            return np.zeros((1, self.classes), dtype=np.intp)
+            return np.arange(self.classes)[None]
         nearest = np.where(self.unlisted > 0, self._run_starts[:, -1:], self.k)
         np.minimum.at(nearest, (np.arange(len(self))[:, None], self.labels), self._run_starts)
-        return nearest
+        return nearest * self.classes + np.arange(self.classes)
 
 
 def _equal_at_top(votes: np.ndarray) -> np.ndarray:

@@ -8,9 +8,6 @@ The rest of this package only narrows down the rows that the rule has to be appl
 use them.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -51,19 +48,6 @@ def distance(a: np.ndarray, b: np.ndarray, weights: np.ndarray, metric: int) -> 
     if metric == COSINE:
         return cosine_distance(total(a, b), total(a, a), total(b, b))
     return total(a, b)
-
-
-@dataclass(frozen=True)
-class Neighbors:
-    """Each query's neighbours, nearest first: `indices` and `distances`, both (queries, k)."""
-
-    indices: np.ndarray
-    _measure: Callable[[], np.ndarray]
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        """Measured when first read, since a vote does not need them."""
-        return self._measure()
 
 
 def check_metric(metric: str) -> None:

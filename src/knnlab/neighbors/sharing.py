@@ -1,19 +1,40 @@
-"""The neighbours in many splits of one table, sharing a search where that saves time."""
+"""The neighbours in many splits of one table, sharing a search where that saves time.
 
-from collections.abc import Iterator, Sequence
+Each row's nearest in the whole table are listed once. Without scaling, its neighbours in a split
+are the first k of those that train. Scaling only reweights the columns, so the listed rows are
+measured again, and a lower bound shows that no other row is nearer. A row whose list is too short
+for that gets a search of its own.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from knnlab.neighbors.leave_one_out import LeaveOneOut, leave_one_out, without_self
-from knnlab.neighbors.rule import check_k
-from knnlab.neighbors.scaling import check_scale
-from knnlab.neighbors.separate import Separate, Split
-from knnlab.neighbors.shared_raw import SharedRaw
-from knnlab.neighbors.shared_scaled import SharedScaled
-from knnlab.neighbors.table import Table
-from knnlab.neighbors.threads import Progress, blocks, run_all, stage, thread_count
+from knnlab.neighbors import plain
+from knnlab.neighbors.bounds import least_chord, lengths
+from knnlab.neighbors.index import Search
+from knnlab.neighbors.leave_one_out import LeaveOneOut, leave_one_out
+from knnlab.neighbors.neighborhoods import Neighborhoods
+from knnlab.neighbors.rule import COSINE, METRICS, check_k
+from knnlab.neighbors.scaling import Scaling, check_scale, fit_scaling
+from knnlab.neighbors.space import Space, Table
+from knnlab.neighbors.threads import Progress, blocks, free_threads, run_all, stage
+from knnlab.neighbors.tiers import Points, choose_backend
+from knnlab.neighbors.voters import Queries, Voters
 
-_NEIGHBORS_PER_TASK = 2**16  # small splits go together, to share Python's overhead
+Split = tuple[np.ndarray, np.ndarray]
+Result = TypeVar("Result")
+
+# Sharing pays once separate searches would score so many pairs for each pair of rows in the
+# table. benchmarks/search_constants.py measures both.
+SHARE_RAW_FROM = 0.75
+SHARE_SCALED_FROM = 2.0
+
+_MOST_LISTED = 2**26  # rows on all the lists together: about 600 MB
+_TRIAL_ROWS = 64
+_NEIGHBORS_PER_TASK = 2**17  # small splits go together, to share Python's overhead
 _NEIGHBORS_IN_MEMORY = 2**22
 
 
@@ -39,40 +60,249 @@ def split_neighbors(
     >>> [found.tolist() for found in split_neighbors(X, [([0, 3], [1, 2]), ([1, 2], [3])], k=2)]
     [[[0, 3], [0, 3]], [[2, 1]]]
     """
-    check_scale(scale)
-    table, k = Table(X, metric, weights), int(k)
-    if isinstance(splits, LeaveOneOut) and scale != "pooled":
-        check_k(k, table.rows - 1)
-        yield from leave_one_out(table, k, scale, exempt, progress)[:, None]
-        return
-    sizes = np.array([(len(train), len(test)) for train, test in splits]).reshape(-1, 2)
-    if not len(sizes):
-        return
-    check_k(k, int(sizes[:, 0].min()) - omit_self)
-    solver = Separate(table, splits, sizes, k + omit_self, scale, y, exempt)
-    if shared := (SharedScaled if scale else SharedRaw).plan(solver):
-        shared.prepare(stage(progress, 0, 0.5))
-        progress = stage(progress, 0.5, 1)
+    table = Table(X, metric, weights)
+    voters = Voters.all(table.rows, None if y is None else np.unique(y, return_inverse=True)[1])
+    search = SplitSearch(table, voters, splits, k, scale, exempt, omit_self)
 
-    def solve(task: range, progress: Progress | None = None) -> list[np.ndarray]:
-        found = (shared or solver).solve(task, progress)
-        if not omit_self:
-            return found
-        return [
-            without_self(each, np.asarray(splits[i][1]))
-            for i, each in zip(task, found, strict=True)
-        ]
+    def by_split(numbers: slice, found: Neighborhoods) -> list[np.ndarray]:
+        ends = np.cumsum([0, *search.sizes[numbers, 1]]).tolist()
+        return [found.indices[start:end] for start, end in pairwise(ends)]
 
-    neighbors = k * int(sizes[:, 1].max()) + table.rows // 8 + 1
-    together = _NEIGHBORS_PER_TASK / neighbors if isinstance(shared, SharedRaw) else 1
-    tasks = [range(len(sizes))[part] for part in blocks(len(sizes), together)]
-    at_once = _NEIGHBORS_IN_MEMORY // (neighbors * len(tasks[0]) * thread_count()) * thread_count()
-    if not at_once or solver.are_long:  # then the threads share each split
-        for done, task in enumerate(tasks):
-            yield from solve(task, stage(progress, done / len(tasks), (done + 1) / len(tasks)))
-        return
-    for start in range(0, len(tasks), at_once):
-        span = stage(progress, start / len(tasks), min((start + at_once) / len(tasks), 1))
-        threaded = solver.seconds > 0.001 * len(sizes) or len(tasks[0]) > 1
-        for found in run_all(solve, tasks[start : start + at_once], span, threaded):
-            yield from found
+    for parts in search.map(by_split, progress):
+        yield from parts
+
+
+class SplitSearch:
+    """The k nearest `voters` in each split, under a scaling fitted on its training rows."""
+
+    def __init__(
+        self,
+        table: Table,
+        voters: Voters,
+        splits: Sequence[Split],
+        k: int,
+        scale: str | None,
+        exempt: np.ndarray | None = None,
+        omit_self: bool = False,
+    ) -> None:
+        check_scale(scale)
+        self.table, self.splits, self.k = table, splits, int(k)
+        self.voters, self.omit_self = voters.each_alone() if omit_self else voters, omit_self
+        self.exempt, self.scale = exempt, None if exempt is not None and np.all(exempt) else scale
+        if isinstance(splits, LeaveOneOut):
+            self.sizes = np.tile([table.rows - 1, 1], (table.rows, 1))
+        else:
+            self.sizes = np.array([(len(train), len(test)) for train, test in splits], dtype=int)
+        if len(splits):
+            check_k(k, int(self.sizes[:, 0].min()) - omit_self)
+
+    def map(
+        self, then: Callable[[slice, Neighborhoods], Result], progress: Progress | None = None
+    ) -> Iterator[Result]:
+        """`then` of some splits' numbers and all their test rows' neighbours, in order."""
+        table, count = self.table, len(self.splits)
+        if isinstance(self.splits, LeaveOneOut) and self.scale != "pooled":
+            found = leave_one_out(table, self.voters, self.k, self.scale, self.exempt, progress)
+            yield then(slice(0, count), found)
+            return
+        if not count:
+            return
+        solver = self._solver()
+        if type(solver) is not Separate:
+            solver.make_lists(stage(progress, 0, 0.4))
+            progress = stage(progress, 0.4, 1)
+        neighbors = self.k * int(self.sizes[:, 1].max()) + table.rows // 8 + 1
+        tasks = blocks(count, _NEIGHBORS_PER_TASK / neighbors if type(solver) is SharedRaw else 1)
+        # Threads take a task each, or share those that are left over, long or large.
+        threads, is_long = free_threads(), table.rows * table.X.size > 2**38 and not solver.length
+        at_once = _NEIGHBORS_IN_MEMORY // max(neighbors, _NEIGHBORS_PER_TASK) // threads * threads
+        done = 0
+        while done < len(tasks):
+            size = 0 if is_long else min(at_once, (len(tasks) - done) // threads * threads)
+            span = stage(progress, done / len(tasks), (done + (size or 1)) / len(tasks))
+            if size:
+                threaded = neighbors * (tasks[0].stop) > 2**12
+                batch = tasks[done : done + size]
+                yield from run_all(
+                    lambda task: then(task, solver.solve(task)), batch, span, threaded
+                )
+            else:
+                yield then(tasks[done], solver.solve(tasks[done], span))
+                if span:
+                    span(1)
+            done += size or 1
+
+    def _solver(self) -> "Separate":
+        table, k, (train, test) = self.table, self.k + self.omit_self, self.sizes.T
+        # So many of a row's nearest all but surely hold k rows of a random training set.
+        share = min(train.min() / table.rows, 1)
+        spare = 4.5 * np.sqrt(k * (1 - share)) + 5 * (1 - share) + 1
+        length = min(int((k + spare) / share), table.rows)
+        overlap = float(train.astype(float) @ test) / table.rows**2
+        fits = len(train) > 1 and length * table.rows <= _MOST_LISTED
+        if not self.scale and fits and overlap >= SHARE_RAW_FROM:
+            return SharedRaw(self, plain.seconds(table, table.rows, table.rows, length), length)
+        seconds = len(train) * plain.seconds(table, train.mean(), test.mean(), k)
+        if self.scale in ("standard", "minmax") and fits and overlap >= SHARE_SCALED_FROM:
+            return SharedScaled(self, seconds, 0 if table.is_sparse else length)
+        return Separate(self, seconds)
+
+
+class Separate:
+    """A search of its own for each split. Subclasses first try lists of about `length` rows."""
+
+    def __init__(self, job: SplitSearch, plain_seconds: float, length: int = 0) -> None:
+        self.job, self.table, self.length = job, job.table, length
+        self.backend = choose_backend(plain_seconds)
+        if not job.scale:
+            space = Space(self.table)
+            self.unscaled = space, self.backend.points(space)
+
+    def make_lists(self, progress: Progress | None) -> None:
+        """Make the search that all splits share."""
+
+    def solve(self, task: slice, progress: Progress | None = None) -> Neighborhoods:
+        train, test = self.split(task.start)
+        return self.search(*self.place(self.fit(train)), train, test, progress)
+
+    def split(self, number: int) -> Split:
+        train, test = self.job.splits[number]
+        everyone = self.job.voters.rows  # indexing it checks row numbers; kernels do not
+        return everyone[train], everyone[test]
+
+    def fit(self, train: np.ndarray) -> Scaling:
+        job, moments = self.job, self.backend.moments
+        labels = job.voters.labels
+        return fit_scaling(self.table.X, job.scale, labels, job.exempt, rows=train, moments=moments)
+
+    def place(self, scaling: Scaling) -> tuple[Space, Points]:
+        table = self.table
+        if not self.job.scale:
+            return self.unscaled
+        if scaling.whitening is None:
+            space = Space(table, scaling)
+        else:
+            space = Space(Table(scaling.apply(table.X), METRICS[table.metric], table.weights))
+        return space, self.backend.points(space)
+
+    def search(
+        self,
+        space: Space,
+        points: Points,
+        train: np.ndarray,
+        test: np.ndarray,
+        progress: Progress | None = None,
+    ) -> Neighborhoods:
+        search = Search(space, points, self.job.voters.only(train), self.job.k, len(test))
+        return search.of_rows(test, self.job.omit_self, progress)
+
+
+class SharedRaw(Separate):
+    def make_lists(self, progress: Progress | None) -> None:
+        search = Search(*self.unscaled, self.job.voters, self.length, self.table.rows)
+        self.lists = search.of_rows(self.job.voters.rows, progress=progress)
+
+    def solve(self, task: slice, progress: Progress | None = None) -> Neighborhoods:
+        job, (train_sizes, test_sizes) = self.job, self.job.sizes[task].T
+        numbers = np.arange(len(test_sizes))
+        splits = [job.splits[task.start + number] for number in range(len(numbers))]
+        train, test = (job.voters.rows[np.concatenate(rows)] for rows in zip(*splits, strict=True))
+        trains, split = np.zeros((len(numbers), self.table.rows), bool), numbers.repeat(test_sizes)
+        trains.ravel()[train + (numbers * self.table.rows).repeat(train_sizes)] = True
+        found, short = self.backend.first_k(self.lists, test, trains, split, job.k, job.omit_self)
+        if np.count_nonzero(trains) < len(train):  # a row that trains twice is listed only once
+            short |= (trains.sum(axis=1) < train_sizes)[split]
+        for number in np.unique(split[short]):
+            left = np.flatnonzero(short & (split == number))
+            found[left] = self.search(
+                *self.unscaled, self.split(task.start + number)[0], test[left]
+            )
+        return found
+
+
+class SharedScaled(Separate):
+    """The shared search gives each column its largest spread, so no split's distance is less."""
+
+    def make_lists(self, progress: Progress | None) -> None:
+        table, everyone = self.table, self.job.voters.rows
+        longest = min(table.rows // self.backend.PAIRS_PER_LISTED, _MOST_LISTED // table.rows)
+        self.stops = np.unique(
+            np.maximum(self.length * 1.2 ** np.arange(-1, 12), self.job.k).astype(int)
+        )
+        self.stops = self.stops[(self.stops <= longest) & (self.length > 0)]
+        if not len(self.stops):
+            self.length = 0
+            return
+        trains = [self.split(number)[0] for number in range(len(self.job.splits))]
+        self.scalings = run_all(self.fit, trains, threaded=table.X.size > 2**16)
+        center = np.mean([scaling.center for scaling in self.scalings], axis=0)
+        spread = np.max([scaling.spread for scaling in self.scalings], axis=0)
+        self.base, self.points = self.place(
+            Scaling(center if table.metric == COSINE else table.typical, spread)
+        )
+        # A trial on a few rows of the first split shows how far down their lists rows must go.
+        train, test = self.split(0)
+        trial = np.unique(test[:: len(test) // _TRIAL_ROWS + 1])
+        self._list(trial, None)
+        space, points = self.place(self.scalings[0])
+        voters, queries = self.job.voters.only(train), Queries.of(table.X, trial)
+        _, reach = points.search_lists(voters, queries, self.lists, int(self.stops[-1]), self.job.k)
+        proved = (reach[:, None] < self._bounds(space, points, train, trial)).mean(axis=0)
+        if proved[-1] < 0.5:
+            self.length = 0
+            return
+        enough = np.searchsorted(proved, proved[-1] * np.array([0.8, 1])) + np.arange(2)
+        self.stops = self.stops[np.unique(np.minimum(enough, len(self.stops) - 1))]
+        self._list(everyone, progress)
+
+    def solve(self, task: slice, progress: Progress | None = None) -> Neighborhoods:
+        if not self.length:
+            return super().solve(task, progress)
+        job, (train, test) = self.job, self.split(task.start)
+        space, points = self.place(self.scalings[task.start])
+        voters, queries = job.voters.only(train), Queries.of(self.table.X, test)
+        if voters.has_repeats:  # a row that trains twice is listed only once
+            return self.search(space, points, train, test, progress)
+        if job.omit_self:
+            queries = queries._replace(groups=voters.groups[test])
+        bounds, (short, *longer) = self._bounds(space, points, train, test), self.stops.tolist()
+        found, reach = points.search_lists(voters, queries, self.lists, short, job.k)
+        left = np.flatnonzero(~(reach < bounds[:, 0]))
+        if longer and len(left):
+            asked = queries.take(left)
+            found[left], reach = points.search_lists(voters, asked, self.lists, longer[0], job.k)
+            left = left[~(reach < bounds[left, 1])]
+        if len(left):
+            found[left] = self.search(space, points, train, test[left])
+        return found
+
+    def _list(self, rows: np.ndarray, progress: Progress | None) -> None:
+        """List the rows' nearest, with the shared length to the last before each stop."""
+        table, length = self.table, int(self.stops[-1])
+        search = Search(self.base, self.points, Voters.all(table.rows), length, len(rows))
+        self.lists = np.empty((table.rows, length), dtype=np.int32)
+        self.lasts = np.empty((table.rows, len(self.stops)))
+        self.lists[rows] = listed = search.of_rows(rows, progress=progress).indices
+        sums = self.backend.distances(
+            self.base, Queries.of(table.X, rows), listed[:, self.stops - 1]
+        )
+        self.lasts[rows] = lengths(sums, self.base)
+
+    def _bounds(
+        self, space: Space, points: Points, train: np.ndarray, test: np.ndarray
+    ) -> np.ndarray:
+        """For each test row and stop, a lower bound on the split's length to any later row."""
+        if space.metric != COSINE:
+            return self.lasts[test]
+        if (sizes := points.sizes()).min() < 1e-100:
+            return np.zeros_like(self.lasts[test])
+        shrink = self.points.sizes() / sizes
+        shift = self.base.sizes(space.scaling.center[None]) / sizes
+        shift_range = shift[train].min(), shift[train].max()
+        return least_chord(
+            self.lasts[test],
+            shrink[test, None],
+            shrink[train].min(),
+            shift[test, None],
+            shift_range,
+        )

@@ -16,7 +16,7 @@ Progress = Callable[[float], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORTH_THREADS = 4e6  # nanoseconds; threads can take a millisecond to start
+_WORTH_THREADS = 0.003  # seconds of work; threads can take a millisecond to start
 _worker = threading.local()
 
 
@@ -32,9 +32,9 @@ def free_threads() -> int:
     return 1 if hasattr(_worker, "abandoned") else thread_count()
 
 
-def threads_for(nanoseconds: float) -> int:
+def threads_for(seconds: float) -> int:
     """How many threads to give a job that would take about so long on one."""
-    return free_threads() if nanoseconds > _WORTH_THREADS else 1
+    return free_threads() if seconds > _WORTH_THREADS else 1
 
 
 def run_all(

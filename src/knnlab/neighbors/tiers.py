@@ -1,23 +1,93 @@
-"""Whether a job runs in plain NumPy or compiled. Both give the same answers.
+"""The two back ends, plain NumPy and compiled, and which one a job gets. Their answers agree."""
 
-Only the size of a job decides whether the compiled code is loaded, so the same build always loads
-the same code.
-"""
-
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from types import ModuleType
+from functools import cache
+from importlib.util import find_spec
+from typing import Protocol
 
-from knnlab.neighbors.plain import index as plain
-from knnlab.neighbors.rule import MANHATTAN
-from knnlab.neighbors.table import Table
+import numpy as np
 
-WORTH_COMPILING = 0.3  # seconds in plain NumPy: about what loading the compiled code takes
-_HEAD_START = 30  # how much smaller an eager job may be, once that time has been spent
+from knnlab.neighbors import plain
+from knnlab.neighbors.neighborhoods import Neighborhoods, Votes
+from knnlab.neighbors.scaling import Scaling
+from knnlab.neighbors.space import Space
+from knnlab.neighbors.threads import Progress
+from knnlab.neighbors.voters import Queries, Voters
+
+WORTH_COMPILING = 0.3
+"""Seconds that a process spends in NumPy before it loads the compiled code, which takes about as
+long. benchmarks/search_constants.py measures it."""
+
+
+class Index(Protocol):
+    """Training rows, ready to be searched."""
+
+    def search(self, queries: Queries, k: int, progress: Progress | None) -> Neighborhoods: ...
+
+
+class Points(Protocol):
+    """The rows of a space, in the form that a back end scores."""
+
+    def index(self, voters: Voters, queries: int) -> Index:
+        """An index that suits about so many queries."""
+
+    def search_lists(
+        self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
+    ) -> tuple[Neighborhoods, np.ndarray]:
+        """Search only `lists[row, :length]` for each query, which is a row of the table.
+
+        Also returns a length (see `bounds`) beyond which a row is certainly farther than the
+        k-th. It is infinite where fewer than k of the listed rows train.
+        """
+
+    def sizes(self) -> np.ndarray:
+        """For cosine, `Space.sizes` of the table's rows."""
+
+
+class Backend(Protocol):
+    """What `plain` and `compiled.backend` both define."""
+
+    PAIRS_PER_LISTED: int
+    """How many pairs an index scores in the time that `search_lists` takes for one."""
+
+    def points(self, space: Space) -> Points: ...
+
+    def distances(
+        self, space: Space, queries: Queries, rows: np.ndarray, own: Scaling | None = None
+    ) -> np.ndarray:
+        """The rule's sum from each query to its line of `rows`.
+
+        `own` gives each query a scaling in place of the space's, and leaves out its gain.
+        """
+
+    def first_k(
+        self,
+        lists: Neighborhoods,
+        rows: np.ndarray,
+        trains: np.ndarray,
+        splits: np.ndarray,
+        k: int,
+        omit_self: bool,
+    ) -> tuple[Neighborhoods, np.ndarray]:
+        """For each row, the first k in its list that train in its split.
+
+        `trains` is a mask (splits, table rows). Also returns where a list ended too soon.
+        """
+
+    def winners(
+        self, found: Neighborhoods, ties: str, class_weights: np.ndarray | None, by_distance: bool
+    ) -> Votes: ...
+
+    def moments(self, X: np.ndarray, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]: ...
+
+    def moments_without(self, X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each of the rows, the `moments` of all the others: both (len(rows), columns)."""
+
 
 _repeats = ContextVar("repeats", default=1.0)
+_spent = 0.0
 
 
 @contextmanager
@@ -30,25 +100,23 @@ def repeated(times: float) -> Iterator[None]:
         _repeats.reset(token)
 
 
-def plain_seconds(table: Table, train: float, queries: float, k: int) -> float:
-    """A rough time for one search in plain NumPy, on one core, as a reason to compile."""
-    screening = min(plain.screen_nanoseconds(table, train, queries, k))
-    if table.metric == MANHATTAN:  # NumPy has no matrix product for it, and falls far behind
-        screening *= 8
-    # Sorting a long list takes about as long compiled, so it is no reason to compile.
-    ranking = queries * min(k, 50) * (40 + 20 * table.columns * table.is_sparse)  # many ties
-    return 1e-9 * (screening + ranking + 4 * (train + queries) * table.columns)
+def choose_backend(plain_seconds: float) -> Backend:
+    """The back end for a job that would take NumPy about so long.
 
-
-def choose_tier(seconds: float, eager: bool = False) -> ModuleType:
-    """The module to search with, for a job of so many `plain_seconds`.
-
-    Shared and Manhattan searches gain from compiled code even when small, so they are `eager`.
+    The seconds are estimated and never measured, so the same program always loads the same code.
     """
-    if eager and "knnlab.neighbors.compiled.index" in sys.modules:
-        seconds *= _HEAD_START
-    if seconds * _repeats.get() < WORTH_COMPILING:
+    global _spent
+    if _spent + plain_seconds * _repeats.get() < WORTH_COMPILING:
+        _spent += plain_seconds
         return plain
-    from knnlab.neighbors.compiled import index as compiled
+    _spent = max(_spent, WORTH_COMPILING)
+    return _compiled()
 
-    return compiled
+
+@cache
+def _compiled() -> Backend:
+    if find_spec("numba") is None:  # as on an Intel Mac
+        return plain
+    from knnlab.neighbors.compiled import backend
+
+    return backend

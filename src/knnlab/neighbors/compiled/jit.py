@@ -7,7 +7,7 @@ from typing import Any
 
 import numba
 
-from knnlab.neighbors.compiled.lanes import LANES
+from knnlab.neighbors.compiled.vectors import LANES
 
 # Kernels release the GIL and allocate nothing, which spares them all reference counting.
 _OPTIONS: dict[str, Any] = {
@@ -37,11 +37,6 @@ def helper(function: Callable[..., Any], **options: Any) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper that becomes part of its caller."""
     return helper(function, forceinline=True)
-
-
-def pasted(function: Callable[..., Any]) -> Any:
-    """A helper whose source is put into its caller: quicker to compile, given large tuples."""
-    return helper(function, inline="always")
 
 
 def kernel(function: Callable[..., Any]) -> Any:

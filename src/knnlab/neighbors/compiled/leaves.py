@@ -1,108 +1,114 @@
-"""Training points in leaves of near neighbours, cut as in a k-d tree."""
+"""Training rows in leaves of near neighbours, cut as in a k-d tree, with boxes round them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, kernel
-from knnlab.neighbors.compiled.lanes import LANES, aligned
+from knnlab.neighbors.compiled.vectors import LANES, aligned
 
-_BOX_COLUMNS = 32  # the sketch's widest columns come first; more would rule out few more leaves
+BOX_COLUMNS = 16  # the widest; more would rule out few more leaves
 
 
-class Leaves(NamedTuple):
-    points: np.ndarray  # (leaves, columns, LANES); spare lanes are infinitely far away
-    rows: np.ndarray  # (leaves, LANES)
-    boxes: np.ndarray  # (leaves, box columns, 2) the least and greatest value
+class Tree(NamedTuple):
+    """Leaf i holds `rows[i * LANES : (i + 1) * LANES]`."""
+
+    rows: np.ndarray  # int32
+    columns: np.ndarray  # those that cuts and boxes use
     cut_columns: np.ndarray  # (leaves,) the cut between each leaf and the one before
     cut_values: np.ndarray
+    boxes: np.ndarray  # (levels, leaves, columns, 2) the extremes of each 8 ** level leaves
+    top: int  # the least power of two that is at least the number of leaves
 
 
-def make_leaves(points: np.ndarray, rows: np.ndarray, cut: bool) -> Leaves:
-    """Arrange the sketches (rows, columns) of the table's `rows`; uncut, in the order given."""
-    count, columns = -(-len(points) // LANES), points.shape[1]
-    leaves = Leaves(
-        aligned(count, columns, LANES),
-        np.zeros((count, LANES), dtype=np.int32),
-        np.empty((count, min(columns, _BOX_COLUMNS), 2), dtype=np.float32),
-        np.zeros(count, dtype=np.intp),
-        np.zeros(count, dtype=np.float32),
-    )
-    order = np.arange(len(points), dtype=np.int32)
+def make_tree(points: np.ndarray, width: int, rows: np.ndarray, cut: bool) -> Tree:
+    """Arrange the `rows` of the table's sketches. Uncut, they stay in order and have no boxes."""
+    leaves, sample = -(-len(rows) // LANES), points[:: len(points) // 64 + 1, :width]
+    columns = np.argsort(-abs(sample).sum(axis=0))[: BOX_COLUMNS * cut]
+    depth = (leaves - 1).bit_length()
+    boxes = np.empty((max(depth // 3, 1), leaves, len(columns), 2), dtype=np.float32)
+    cuts = np.zeros(leaves, dtype=np.intp), np.zeros(leaves, dtype=np.float32)
+    tree = Tree(rows.astype(np.int32), columns, *cuts, boxes, 2**depth)
     if cut:
-        values, sums = (np.empty(size, dtype=np.float32) for size in points.shape)
-        _cut(points, order, values, sums, leaves)
-    _fill(points, order, leaves)
-    leaves.rows.ravel()[: len(rows)] = rows[order]
-    return leaves
+        _cut(points, tree, np.empty(len(rows), dtype=np.float32))
+    return tree
 
 
-@helper
-def top_step(leaves: int) -> int:
-    """The least power of two that is at least `leaves`."""
-    step = 1
-    while step < leaves:
-        step *= 2
-    return step
-
-
-def find_homes(points: np.ndarray, leaves: Leaves) -> np.ndarray:
+def find_leaves(points: np.ndarray, tree: Tree) -> np.ndarray:
     """The leaf in whose cell each point lies."""
     homes = np.zeros(len(points), dtype=np.intp)
-    _descend(points, leaves, homes)
+    _descend(points, tree.cut_columns, tree.cut_values, tree.top, homes)
     return homes
 
 
+def lay_out(words: np.ndarray, width: int, tree: Tree) -> np.ndarray:
+    """The first `width` of the tree's rows of `words`: (leaves, width, LANES)."""
+    leaves = aligned(len(tree.cut_values), width, LANES)
+    _transpose(words, np.resize(tree.rows, len(leaves) * LANES), leaves)
+    return leaves
+
+
 @kernel
-def _descend(points: np.ndarray, leaves: Leaves, homes: np.ndarray) -> None:
-    count = len(leaves.points)
-    step = top_step(count) // 2
+def _transpose(words: np.ndarray, rows: np.ndarray, leaves: np.ndarray) -> None:
+    for i in range(len(rows)):
+        row, leaf = words[rows[i]], leaves[i // LANES]
+        for j in range(len(leaf)):
+            leaf[j, np.uintp(i % LANES)] = row[j]
+
+
+@kernel
+def _descend(
+    points: np.ndarray, columns: np.ndarray, values: np.ndarray, top: int, homes: np.ndarray
+) -> None:
+    step = top // 2
     while step:
         for i in range(len(points)):
-            right = min(homes[i] + step, count - 1)
-            beyond = points[i, leaves.cut_columns[right]] >= leaves.cut_values[right]
-            homes[i] += step * (beyond & (homes[i] + step < count))
+            right = homes[i] + step
+            if right < len(values):
+                homes[i] += step * (points[i, np.uintp(columns[right])] >= values[right])
         step //= 2
 
 
 @kernel
-def _cut(
-    points: np.ndarray, order: np.ndarray, values: np.ndarray, sums: np.ndarray, leaves: Leaves
-) -> None:
-    count = len(leaves.points)
-    step = top_step(count) // 2
+def _cut(points: np.ndarray, tree: Tree, values: np.ndarray) -> None:
+    rows, columns, boxes = tree.rows, tree.columns, tree.boxes
+    leaves, step = len(tree.cut_values), tree.top // 2
     while step:
-        for right in range(step, count, 2 * step):
-            start, end = (right - step) * LANES, min((right + step) * LANES, len(order))
-            column = _widest_column(points, order, start, end, sums)
-            for i in range(start, end):
-                values[i] = points[order[i], column]
-            leaves.cut_columns[right] = column
-            leaves.cut_values[right] = _partition(values, order, start, end, right * LANES)
+        for right in range(step, leaves, 2 * step):
+            start, end = (right - step) * LANES, min((right + step) * LANES, len(rows))
+            tree.cut_columns[right] = column = _widest(points, rows[start:end], columns)
+            for i in range(np.uintp(start), np.uintp(end)):
+                values[i] = points[np.uintp(rows[i]), np.uintp(column)]
+            tree.cut_values[right] = _partition(values, rows, start, end, right * LANES)
         step //= 2
+    for leaf in range(leaves):
+        mine = rows[leaf * LANES : (leaf + 1) * LANES]
+        for j in range(len(columns)):
+            low, high = np.float32(np.inf), np.float32(-np.inf)
+            for i in range(len(mine)):
+                value = points[np.uintp(mine[i]), np.uintp(columns[j])]
+                low, high = value if value < low else low, value if value > high else high
+            for level in range(len(boxes)):
+                box, opens = boxes[level, leaf >> 3 * level, j], not leaf & (1 << 3 * level) - 1
+                box[0] = low if opens or low < box[0] else box[0]
+                box[1] = high if opens or high > box[1] else box[1]
 
 
 @helper
-def _widest_column(
-    points: np.ndarray, order: np.ndarray, start: int, end: int, sums: np.ndarray
-) -> int:
-    """The column in which a sample of the points lies farthest apart."""
-    columns, half = points.shape[1], (end - start + 1) // 2
-    for j in range(columns):
-        sums[j] = 0
-    for i in range(start, start + half, half // 24 + 1):
-        a, b = order[i], order[start + end - 1 - i]
-        for j in range(columns):
-            sums[j] += abs(points[a, j] - points[b, j])
-    widest = 0
-    for j in range(columns):
-        if sums[j] > sums[widest]:
-            widest = j
+def _widest(points: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> int:
+    """The column in which a sample of the rows lies farthest apart."""
+    widest, most, stride = columns[0], np.float32(0), len(rows) // 32 + 1
+    for j in range(len(columns)):
+        column, total = np.uintp(columns[j]), np.float32(0)
+        for i in range(len(rows) // 2 // stride):
+            a, b = rows[np.uintp(i * stride)], rows[np.uintp(len(rows) - 1 - i * stride)]
+            total += abs(points[np.uintp(a), column] - points[np.uintp(b), column])
+        widest, most = (columns[j], total) if total > most else (widest, most)
     return widest
 
 
 @helper
-def _partition(values: np.ndarray, order: np.ndarray, start: int, end: int, at: int) -> float:
+def _partition(values: np.ndarray, rows: np.ndarray, start: int, end: int, at: int) -> float:
     """Move the smaller values before `at`, and return one near the cut.
 
     This is quickselect without unpredictable branches. A pass that moves nothing is repeated
@@ -111,10 +117,10 @@ def _partition(values: np.ndarray, order: np.ndarray, start: int, end: int, at: 
     pivot, strictly = values[at], True
     while start < at < end:
         front = start
-        for i in range(start, end):
-            value, point = values[i], order[i]
-            values[i], order[i] = values[front], order[front]
-            values[front], order[front] = value, point
+        for i in range(np.uintp(start), np.uintp(end)):
+            value, row, first = values[i], rows[i], np.uintp(front)
+            values[i], rows[i] = values[first], rows[first]
+            values[first], rows[first] = value, row
             front += (value < pivot) | ((value == pivot) & (not strictly))
         if front > at:
             if not strictly:
@@ -128,19 +134,3 @@ def _partition(values: np.ndarray, order: np.ndarray, start: int, end: int, at: 
         if start < at:
             pivot, strictly = values[(start + end) // 2], True
     return pivot
-
-
-@kernel
-def _fill(points: np.ndarray, order: np.ndarray, leaves: Leaves) -> None:
-    for leaf in range(len(leaves.points)):
-        first = leaf * LANES
-        size = min(LANES, len(order) - first)
-        for j in range(points.shape[1]):
-            low, high = np.float32(np.inf), np.float32(-np.inf)
-            for lane in range(size):
-                leaves.points[leaf, j, lane] = value = points[order[first + lane], j]
-                low, high = min(low, value), max(high, value)
-            for lane in range(size, LANES):
-                leaves.points[leaf, j, lane] = np.inf
-            if j < leaves.boxes.shape[1]:
-                leaves.boxes[leaf, j, 0], leaves.boxes[leaf, j, 1] = low, high

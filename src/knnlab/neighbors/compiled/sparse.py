@@ -1,4 +1,4 @@
-"""Search a table in which most cells hold their column's typical value, such as word counts.
+"""Search a table in which most values are their column's typical one, such as word counts.
 
 Write a scaled row as the typical row t plus its sparse offsets y. Two rows' distance is then a
 sum that depends on the first alone, one that depends on the second alone, and a correction for
@@ -9,134 +9,132 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knnlab.neighbors.compiled.candidates import Candidates, Tolerance, offer
+from knnlab.neighbors.compiled.dense import DensePoints, search_in_rounds
 from knnlab.neighbors.compiled.jit import kernel
-from knnlab.neighbors.compiled.judge import Judge, make_judge
-from knnlab.neighbors.compiled.lanes import LANES, aligned, at_most, load, splat
-from knnlab.neighbors.compiled.shortlists import (
-    Shortlists,
-    begin,
-    finish,
-    make_shortlists,
-    offer,
-    room_for,
-)
-from knnlab.neighbors.rule import COSINE, MANHATTAN
-from knnlab.neighbors.space import SKETCH_EDGE, Space
-from knnlab.neighbors.table import bit_masks
-from knnlab.neighbors.threads import Progress, blocks, run_all
+from knnlab.neighbors.compiled.ranking import Rule, rank
+from knnlab.neighbors.compiled.sketch import EDGE
+from knnlab.neighbors.compiled.vectors import LANES, aligned, at_most
+from knnlab.neighbors.neighborhoods import Neighborhoods
+from knnlab.neighbors.threads import Progress
+from knnlab.neighbors.voters import Queries, Voters
 
 
-class Shares(NamedTuple):
-    """A score is `base[x] + factor[q] * factor[x] * (own[q] + own[x] + corrections)`."""
+class Offsets(NamedTuple):
+    """The unusual values of some rows, listed by row or by column.
 
+    A score is `base[x] + factor[q] * factor[x] * (own[q] + own[x] + corrections)`.
+    """
+
+    starts: np.ndarray  # where each row, or each column, begins in the next two
+    others: np.ndarray  # each value's column, or its row
+    values: np.ndarray
     own: np.ndarray
     factor: np.ndarray
     error: np.ndarray  # what the row's part of the sum can add to a score's float64 rounding
 
 
 class SparseIndex:
-    """The training `rows` of a space, in increasing order and without repeats."""
+    """For voters without repeats."""
 
-    def __init__(self, space: Space, rows: np.ndarray) -> None:
-        self.space, self.rows, self.cells = space, rows, space.table.unusual
-        table, cosine = space.table, space.metric == COSINE
-        self.t = self._stretched(table.typical - space.shift, slice(None))
-        self.offsets = self._stretched(self.cells.offsets, self.cells.columns)
-        padded = -(-table.rows // LANES) * LANES
-        self.shares = self._shares(self.cells.rows, self.cells.columns, self.offsets, padded)
-        self.numbers, self.base = np.arange(padded, dtype=np.int32), np.full(padded, np.inf)
-        self.base[rows] = 2 if cosine else 0
-        # Except for cosine, the query's own error and the judge's margin cover any row's.
-        self.worst = self.shares.error[rows].max() if cosine else 0.0
+    def __init__(self, points: DensePoints, voters: Voters) -> None:
+        self.points, self.voters, table = points, voters, points.space.table
+        self.t = (table.typical - points.shift) * points.stretch
+        (rows, columns), padded = table.unusual, -(-table.rows // LANES) * LANES
+        self.by_column = self._offsets(table.X[rows, columns], rows, columns, padded, False)
+        self.masks = _bit_masks(rows, columns, table.X.shape)
+        self.base = np.full(padded, np.inf)
+        self.base[voters.rows] = 2 if points.cosine else 0
+        # Except for cosine, the query's own error and the tolerance cover any row's.
+        self.worst = self.by_column.error[voters.rows].max() if points.cosine else 0.0
 
-    def search(
-        self, queries: np.ndarray, asking: np.ndarray, k: int, progress: Progress | None = None
-    ) -> np.ndarray:
-        """The table rows nearest to each of `queries[asking]`: (len(asking), k)."""
-        step, found = self.space.step(queries), np.empty((len(asking), k), dtype=np.int32)
+    def search(self, queries: Queries, k: int, progress: Progress | None) -> Neighborhoods:
+        points, voters, space = self.points, self.voters, self.points.space
+        found = Neighborhoods.empty(len(queries.rows), k, voters.classes)
+        tolerance, count = Tolerance.of(1, points.manhattan, k), len(self.base)
 
-        def search_block(part: slice) -> None:
-            self._search(queries, asking[part], step, found[part])
+        def search(lines: np.ndarray, room: int) -> np.ndarray:
+            asking = queries.take(lines)
+            X = asking.X.take(asking.rows, axis=0)
+            rows, columns = np.divmod(np.flatnonzero(space.table.typical != X), X.shape[1])
+            mine = self._offsets(X[rows, columns], rows, columns, len(X), True)
+            error = mine.error + self.worst
+            slack = 4 * ((error if points.manhattan else np.sqrt(error)) + points.blur)
+            lists = Candidates.empty(room, k, slack, asking.groups)
+            work = np.empty(count), aligned(count), np.arange(count, dtype=np.int32)
+            _accumulate(mine, self.by_column, self.base, voters.groups, lists, tolerance, *work)
+            rule = Rule.of(space, asking.X)
+            if not self.t.any():  # columns in which both rows are typical add nothing
+                rule = rule._replace(
+                    masks=self.masks, query_masks=_bit_masks(rows, columns, X.shape)
+                )
+            rank(rule, asking.rows, lists, tolerance, points.step(asking), voters, found, lines)
+            return lines[lists.counts == 0]
 
-        run_all(search_block, blocks(len(asking), min(512, 2**24 / len(self.base))), progress)
+        search_in_rounds(search, np.arange(len(found)), k, 100 * count, progress)
         return found
 
-    def _search(
-        self, queries: np.ndarray, asking: np.ndarray, step: float, found: np.ndarray
-    ) -> None:
-        space, cells, typical, k = self.space, self.cells, self.space.table.typical, found.shape[1]
-        is_table = queries is space.table.X
-        masks = cells.masks[asking] if is_table else bit_masks(queries[asking] != typical)
-        flags = np.unpackbits(masks.view(np.uint8), axis=1, bitorder="little").view(bool)
-        lines, columns = np.divmod(np.flatnonzero(flags), flags.shape[1])
-        offsets = self._stretched(queries[asking[lines], columns] - typical[columns], columns)
-        mine = self._shares(lines, columns, offsets, len(asking))
-        error = mine.error + self.worst
-        slack = 4 * (error if space.metric == MANHATTAN else np.sqrt(error))
-        judge = make_judge(space, queries, asking, k, step, slack, depth=1, room=room_for(k))
-        if not self.t.any():  # columns in which both rows are typical add nothing
-            judge = judge._replace(masks=cells.masks, query_masks=masks)
-        by_query = lines.searchsorted(np.arange(len(asking) + 1)), columns, offsets
-        by_column, count = (cells.starts, cells.rows, self.offsets), len(self.base)
-        room = make_shortlists(1, room_for(k)), np.empty(count), aligned(count), self.numbers
-        _accumulate(by_query, mine, by_column, self.shares, self.base, judge, *room, found)
-        found[(mine.factor == 0) & (error < 1)] = self.rows[:k]  # zero vectors tie with all
-
-    def _stretched(self, offsets: np.ndarray, columns: np.ndarray | slice) -> np.ndarray:
+    def _offsets(
+        self, values: np.ndarray, rows: np.ndarray, columns: np.ndarray, count: int, by_row: bool
+    ) -> Offsets:
+        points, table = self.points, self.points.space.table
         with np.errstate(over="ignore"):
-            y = offsets / self.space.scaling.spread[columns] * self.space.stretch[columns]
-        return y if self.space.metric == COSINE else y.clip(-SKETCH_EDGE, SKETCH_EDGE)
-
-    def _shares(self, rows: np.ndarray, columns: np.ndarray, y: np.ndarray, count: int) -> Shares:
-        metric, rounding = self.space.metric, 2.0**-49 * (self.space.table.columns + 8)
-        sizes = np.bincount(rows, abs(y) if metric == MANHATTAN else y * y, count).astype(float)
-        if metric != COSINE:
-            clipped = sizes >= (SKETCH_EDGE if metric == MANHATTAN else SKETCH_EDGE**2)
-            return Shares(sizes, np.ones(count), np.where(clipped, np.inf, rounding * sizes))
+            y = (values - table.typical[columns]) * points.stretch[columns]
+        y = y if points.cosine else y.clip(-EDGE, EDGE)
+        major, minor, size = (rows, columns, count) if by_row else (columns, rows, table.columns)
+        listing = major.searchsorted(np.arange(size + 1)), minor.astype(np.uint32), y
+        rounding = 2.0**-49 * (table.columns + 8)
+        sizes = np.bincount(rows, abs(y) if points.manhattan else y * y, count).astype(float)
+        if not points.cosine:
+            clipped = sizes >= (EDGE if points.manhattan else EDGE**2)
+            return Offsets(
+                *listing, sizes, np.ones(count), np.where(clipped, np.inf, rounding * sizes)
+            )
         tt, ty = self.t @ self.t, np.bincount(rows, self.t[columns] * y, count)
         squares = tt + 2 * ty + sizes  # which cancel if the row is near the origin
         nonzero = (np.bincount(rows, y != 0, count) > 0) | self.t.any()
         sound = squares > 2.0**-900
         squares = np.where(sound, squares, 1)
         error = np.where(sound, 2 * rounding * (tt + sizes) / squares, np.where(nonzero, np.inf, 0))
-        return Shares(-tt - 2 * ty, sound / np.sqrt(squares), np.where(error < 0.1, error, np.inf))
+        error = np.where(error < 0.1, error, np.inf)
+        return Offsets(*listing, -tt - 2.0 * ty, sound / np.sqrt(squares), error)
+
+
+def _bit_masks(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """(rows, words), with column j in bit j % 64 of word j // 64."""
+    masks = np.zeros((shape[0], -(-shape[1] // 64)), dtype=np.int64)
+    np.add.at(masks.ravel(), rows * masks.shape[1] + (columns >> 6), 1 << (columns & 63))
+    return masks
 
 
 @kernel
 def _accumulate(
-    by_query: tuple[np.ndarray, np.ndarray, np.ndarray],
-    mine: Shares,
-    by_column: tuple[np.ndarray, np.ndarray, np.ndarray],
-    theirs: Shares,
+    mine: Offsets,
+    theirs: Offsets,
     base: np.ndarray,
-    judge: Judge,
-    shortlist: Shortlists,
+    groups: np.ndarray,
+    lists: Candidates,
+    tolerance: Tolerance,
     sums: np.ndarray,
     scores: np.ndarray,
     numbers: np.ndarray,
-    found: np.ndarray,
 ) -> None:
-    (query_starts, columns, query_offsets), (starts, rows, offsets) = by_query, by_column
-    for row in range(len(sums)):
-        sums[row] = theirs.own[row]
-    for query in range(len(found)):
+    for query in range(len(mine.own)):
         own, factor = mine.own[query], mine.factor[query]
-        if factor == 0 and judge.slack[query] < np.inf:
-            continue
-        for cell in range(query_starts[query], query_starts[query + 1]):
-            a, j = query_offsets[cell], columns[cell]
-            for at in range(np.uintp(starts[j]), np.uintp(starts[j + 1])):
-                b = offsets[at]
-                sums[rows[at]] += (
-                    abs(a - b) - abs(a) - abs(b) if judge.metric == MANHATTAN else -2 * a * b
+        for row in range(len(sums)):
+            sums[row] = theirs.own[row]
+        for value in range(mine.starts[query], mine.starts[query + 1]):
+            a, j = mine.values[value], mine.others[value]
+            for at in range(np.uintp(theirs.starts[j]), np.uintp(theirs.starts[j + 1])):
+                b = theirs.values[at]
+                sums[theirs.others[at]] += (
+                    abs(a - b) - abs(a) - abs(b) if tolerance.manhattan else -2 * a * b
                 )
         for row in range(len(sums)):
             part = factor * theirs.factor[row] * (own + sums[row])
             scores[row] = abs(base[row] + (part if abs(part) < 1e37 else 1e37))
-            sums[row] = theirs.own[row]
-        begin(shortlist, 0, judge.k)
-        for start in range(0, len(scores), LANES):
-            hits = at_most(load(scores, start), splat(shortlist.limits[0]))
+        for line in range(len(scores) // LANES):
+            hits = at_most(scores, line, lists.limits[query])
             if hits:
-                offer(shortlist, 0, judge, query, hits, scores[start:], numbers[start:])
-        finish(shortlist, 0, judge, query, found)
+                start = line * LANES
+                offer(lists, query, tolerance, hits, scores[start:], numbers[start:], groups)

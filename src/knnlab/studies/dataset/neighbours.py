@@ -9,7 +9,7 @@ from knnlab.classifiers.blend import Blend, fit_blend, largest_k
 from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.neighbors.neighborhoods import Neighborhoods
-from knnlab.neighbors.sharing import without_self
+from knnlab.neighbors.search import Searcher
 from knnlab.neighbors.votes import vote
 from knnlab.results.wording import METRICS
 from knnlab.studies.dataset.rows import Training, thinned
@@ -100,4 +100,4 @@ def _held_out_neighbours(
     if len(points) <= most:
         return np.arange(len(points)), space.nearest(points, None, k, metric).indices
     held = thinned(training.rows.labels, most, np.random.default_rng(training.seed))
-    return held, without_self(space.nearest(points, points[held], k + 1, metric).indices, held)
+    return held, Searcher(points, metric, space.weights).left_out(k, held).indices

@@ -1,0 +1,284 @@
+"""Score blocks of nearby queries against the leaves, passing over what is certainly too far.
+
+Wide rows are scored in 16 bits first, which takes half the instructions. A query for which that
+leaves too many candidates, as beside a far outlier, is scored again in float32.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from knnlab.neighbors.compiled import vectors
+from knnlab.neighbors.compiled.candidates import NO_LIMIT, Candidates, Tolerance, offer, shorten
+from knnlab.neighbors.compiled.jit import kernel
+from knnlab.neighbors.compiled.leaves import Tree, find_leaves, lay_out, make_tree
+from knnlab.neighbors.compiled.ranking import Rule, rank
+from knnlab.neighbors.compiled.sketch import Sketcher, Sketches
+from knnlab.neighbors.compiled.vectors import LANES, ROW_STEP, aligned, lowest_bit
+from knnlab.neighbors.neighborhoods import Neighborhoods
+from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
+from knnlab.neighbors.voters import Queries, Voters
+
+# benchmarks/search_constants.py measures these.
+ROUNDED_FROM_COLUMNS = 12
+TREE_FROM_QUERIES = 200
+
+_TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
+_CANDIDATES_PER_TASK = 2**17
+
+
+def search_in_rounds(
+    search: Callable[[np.ndarray, int], np.ndarray],
+    lines: np.ndarray,
+    k: int,
+    terms: int,
+    progress: Progress | None,
+) -> None:
+    """Run `search(lines, room)`, with more room for the lines that it returns, until none are.
+
+    `terms` is the most that one query can cost.
+    """
+    room = first_room(k)
+    while len(lines):
+        threads = threads_for(len(lines) * (6e-8 * k + 1e-11 * terms))
+        size = min(_TERMS_PER_TASK / terms, _CANDIDATES_PER_TASK / room) // LANES + 1
+        parts = blocks(-(-len(lines) // LANES), size, threads)
+        tasks = [lines[part.start * LANES : part.stop * LANES] for part in parts]
+        left = run_all(lambda task, room=room: search(task, room), tasks, progress, threads > 1)  # type: ignore[misc]
+        lines, room, progress = np.concatenate(left), 8 * room, None
+
+
+def first_room(k: int) -> int:
+    return 3 * k + 150
+
+
+class DensePoints(Sketcher):
+    def search_lists(
+        self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
+    ) -> tuple[Neighborhoods, np.ndarray]:
+        count, table = len(queries.rows), self.table
+        found, reach = Neighborhoods.empty(count, k, voters.classes), np.empty(count)
+
+        def search(part: slice) -> None:
+            asking = queries.take(part)
+            mine = Candidates.empty(length, k, table.slack[asking.rows], asking.groups)
+            _keep_voters(lists, asking.rows, length, voters.counts, voters.groups, mine)
+            tolerance = self.rescore(mine, table.points, asking.rows, k)
+            self.rank(asking, mine, tolerance, voters, found, np.arange(count)[part])
+            reach[part] = mine.limits[: len(asking.rows)]
+
+        run_all(search, blocks(count, _CANDIDATES_PER_TASK / length), threaded=count > 5000)
+        return found, (reach if self.manhattan else np.sqrt(reach)) / self.gain
+
+    def sizes(self) -> np.ndarray:
+        return self.table.sizes / self.space.gain
+
+    def rescore(
+        self,
+        lists: Candidates,
+        points: np.ndarray,
+        lines: np.ndarray,
+        k: int,
+        scored: bool = False,
+    ) -> Tolerance:
+        """Give the candidates of the queries `points[lines]` their float32 scores."""
+        tolerance = Tolerance.of(self.width // ROW_STEP + 3, self.manhattan, k)
+        _rescore(self.table.points, points, lines, lists, tolerance, scored)
+        return tolerance
+
+    def rank(
+        self,
+        queries: Queries,
+        lists: Candidates,
+        tolerance: Tolerance,
+        voters: Voters,
+        found: Neighborhoods,
+        lines: np.ndarray,
+    ) -> None:
+        step = self.step(queries)
+        rank(
+            Rule.of(self.space, queries.X),
+            queries.rows,
+            lists,
+            tolerance,
+            step,
+            voters,
+            found,
+            lines,
+        )
+
+    def step(self, queries: Queries) -> float:
+        """The least by which two unequal scores can differ, if they are all whole; else 0."""
+        X = queries.X
+        is_whole = self.space.is_whole(X if X is self.space.table.X else X[queries.rows])
+        return is_whole * 0.5 * self.gain * (1 if self.manhattan else self.gain)
+
+
+class LeafIndex:
+    def __init__(self, points: DensePoints, voters: Voters, queries: int) -> None:
+        self.points, self.voters = points, voters
+        self.tree = make_tree(
+            points.table.points, points.width, voters.rows, queries >= TREE_FROM_QUERIES
+        )
+        self.is_wide = points.width >= ROUNDED_FROM_COLUMNS and queries >= TREE_FROM_QUERIES
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        return lay_out(self.points.table.points, self.points.width, self.tree)
+
+    @cached_property
+    def rounded_leaves(self) -> np.ndarray:
+        words = self.points.rounded_table
+        return lay_out(words, words.shape[1], self.tree)
+
+    def search(self, queries: Queries, k: int, progress: Progress | None) -> Neighborhoods:
+        points, tree, manhattan = self.points, self.tree, self.points.manhattan
+        if queries.X is points.space.table.X:
+            sketches = Sketches(*(each.take(queries.rows, axis=0) for each in points.table))
+        else:
+            sketches = points.sketch(queries.X, queries.rows)
+        homes = find_leaves(sketches.points, tree)
+        found = Neighborhoods.empty(len(homes), k, self.voters.classes)
+        _ = self.rounded_leaves if self.is_wide else self.leaves  # not once for each thread
+
+        def search(lines: np.ndarray, room: int) -> np.ndarray:
+            mine, asking = (
+                Sketches(*(each.take(lines, axis=0) for each in sketches)),
+                queries.take(lines),
+            )
+            lists = Candidates.empty(room, k, mine.slack.copy(), asking.groups)
+            tolerance, unit = Tolerance.of(points.width, manhattan, k), 0.0
+            if rounded := self.is_wide and room == first_room(k):
+                # Rounding moves each of two rows by up to half a unit in every column.
+                lists.slack[:] += 2.02 * points.unit * points.width ** (1 if manhattan else 0.5)
+                lists.limits[: len(lines)][mine.extents > 1.8 * points.table.extents.max()] = -1
+                unit = points.unit ** (1 if manhattan else 2)
+            leaves = self.rounded_leaves if rounded else self.leaves
+            words = points.rounded(mine) if rounded else mine.points[:, : points.width].copy()
+            work = aligned(len(tree.columns), LANES), aligned(LANES, LANES)
+            groups = self.voters.groups
+            _scan(
+                tree,
+                leaves,
+                unit,
+                groups,
+                mine.points,
+                words,
+                homes[lines],
+                lists,
+                tolerance,
+                *work,
+            )
+            if rounded:
+                tolerance = points.rescore(lists, mine.points, np.arange(len(lines)), k, True)
+                lists.slack[:] = mine.slack
+            points.rank(asking, lists, tolerance, self.voters, found, lines)
+            return lines[lists.counts == 0]
+
+        order = np.argsort(homes.astype(np.min_scalar_type(tree.top)), kind="stable")
+        search_in_rounds(search, order, k, len(tree.rows) * points.width, progress)
+        return found
+
+
+@kernel
+def _scan(
+    tree: Tree,
+    leaves: np.ndarray,
+    unit: float,  # of a rounded score; 0 if rows are not rounded
+    groups: np.ndarray,
+    points: np.ndarray,  # the queries' sketches
+    words: np.ndarray,  # the same in the form of the leaves
+    homes: np.ndarray,
+    lists: Candidates,
+    tolerance: Tolerance,
+    across: np.ndarray,  # (box columns, LANES) room for a block's sketches
+    scores: np.ndarray,  # (LANES, LANES) and for their scores in one leaf
+) -> None:
+    manhattan, width, rows = tolerance.manhattan, leaves.shape[1], tree.rows
+    for first in range(0, len(points), LANES):
+        last, limits = min(LANES, len(points) - first) - 1, lists.limits[first:]
+        for lane in range(LANES):
+            for j in range(len(across)):
+                across[j, lane] = points[first + min(lane, last), tree.columns[j]]
+        home, step = homes[first + last // 2], 0
+        while step < tree.top:
+            # The exclusive or visits the tree's branches from the nearest to the farthest.
+            leaf, waiting = home ^ step, 0
+            level = min(lowest_bit(step | tree.top) // 3, len(tree.boxes) - 1)
+            while leaf >> 3 * level << 3 * level < len(leaves):
+                box = tree.boxes[level, leaf >> 3 * level]
+                waiting = vectors.near_box(box, len(across), across, limits, manhattan)
+                if not (waiting and level):
+                    break
+                level, waiting = level - 1, 0
+            step += 1 << 3 * level
+            left, near = waiting, 0
+            while left:
+                b = left & (left - 1)
+                c = b & (b - 1)
+                d, spare = c & (c - 1), 1 << last  # which stands in if fewer than four wait
+                four = (
+                    lowest_bit(left),
+                    lowest_bit(b | spare),
+                    lowest_bit(c | spare),
+                    lowest_bit(d | spare),
+                )
+                arrays, left = (leaves[leaf], words[first:], limits, scores), d & (d - 1)
+                if unit and manhattan:
+                    near |= vectors.score_minima(arrays, width, unit, four)
+                elif unit:
+                    near |= vectors.score_products(arrays, width, unit, four)
+                elif manhattan:
+                    near |= vectors.score_absolutes(arrays, width, unit, four)
+                else:
+                    near |= vectors.score_squares(arrays, width, unit, four)
+            near &= waiting
+            while near:
+                lane, near, filled = lowest_bit(near), near & (near - 1), len(rows) - leaf * LANES
+                hits = vectors.at_most(scores, lane, limits[lane])
+                hits &= (1 << filled) - 1 if filled < LANES else -1
+                offer(
+                    lists, first + lane, tolerance, hits, scores[lane], rows[leaf * LANES :], groups
+                )
+
+
+@kernel
+def _keep_voters(
+    listed: np.ndarray,
+    asking: np.ndarray,
+    length: int,
+    counts: np.ndarray,
+    groups: np.ndarray,
+    lists: Candidates,
+) -> None:
+    for query in range(len(asking)):
+        line, rows, count = listed[asking[query]], lists.rows[query], 0
+        own = lists.groups[query]
+        for i in range(length):
+            rows[np.uintp(count)] = row = line[i]
+            count += (counts[np.uintp(row)] > 0) & (own < 0 or groups[np.uintp(row)] != own)
+        lists.counts[query] = count
+
+
+@kernel
+def _rescore(
+    table: np.ndarray,
+    points: np.ndarray,
+    lines: np.ndarray,
+    lists: Candidates,
+    tolerance: Tolerance,
+    scored: bool,
+) -> None:
+    steps = table.shape[1] // ROW_STEP
+    for query in range(len(lines)):
+        scores, rows, count = lists.scores[query], lists.rows[query], lists.counts[query]
+        if scored and count:
+            count = shorten(
+                scores, rows, count, lists.limits[query], lists.slack[query], tolerance
+            )[0]
+        lists.counts[query], lists.limits[query], point = count, NO_LIMIT, points[lines[query]]
+        for i in range(count):
+            scores[i] = vectors.score_pair(
+                point, table[np.uintp(rows[i])], steps, tolerance.manhattan
+            )
