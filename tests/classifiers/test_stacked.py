@@ -118,6 +118,13 @@ def test_groups_keep_near_copies_from_making_it_sure_of_noise():
     assert careful < 0.75 < 1 < careless
 
 
+def test_a_class_that_lies_in_one_group_is_still_predicted():
+    groups = np.arange(400) % 4
+    labels = np.maximum(groups - 1, 0)
+    X = np.random.default_rng(0).normal(size=(400, 2)) + 4 * labels[:, None]
+    assert fit(X[:200], labels[:200], groups[:200]).score(X[200:], labels[200:]) > 0.95
+
+
 def test_no_fold_splits_a_group():
     groups = np.arange(90) % 11
     rows = DistinctRows(np.arange(90.0)[:, None], np.arange(90) % 2)
@@ -150,6 +157,14 @@ def test_units_do_not_matter(unit):
 
 def test_one_row_of_each_class_is_enough():
     assert fit([[0], [5], [9]], list("abc")).predict([[1], [5.5], [20]]).tolist() == list("abc")
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_classes_of_two_rows_are_learnt():
+    random = np.random.default_rng(0)
+    centres, labels = random.normal(size=(40, 6)), np.arange(120) % 40
+    X = centres[labels] + random.normal(0, 0.1, (120, 6))
+    assert fit(X[:80], labels[:80]).score(X[80:], labels[80:]) > 0.95
 
 
 def test_constant_features_give_the_class_shares():

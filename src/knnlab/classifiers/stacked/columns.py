@@ -9,7 +9,8 @@ from knnlab.classifiers.inputs import dense
 
 _QUANTILES = 65  # per feature; ranks are interpolated between them
 _LARGEST_Z = 4.0  # standard deviations that a z-score approaches and never reaches
-_MOST_CATEGORIES = 100  # per feature; rarer ones are treated as unseen
+_MANY_CATEGORIES = 100  # in a feature with more, a category needs 3 rows, so identifiers drop out
+_MOST_MARKS = 2**24  # rows x categories, past which a feature's rarer categories count as unseen
 _MOST_WORDS = 2000  # features of a table of counts; rarer ones are ignored
 _MISSING = -2  # a missing value's code as a category
 
@@ -38,10 +39,10 @@ class Columns:
         self.numeric = np.flatnonzero(varies & ~self.is_categorical)
         self._fit_numbers(np.sort(values.T[self.numeric], axis=1))
 
-        marks = []
+        marks, most = [], max(_MANY_CATEGORIES, _MOST_MARKS // len(values))
         for feature in np.flatnonzero(self.is_categorical | np.isnan(values).any(axis=0)).tolist():
             codes, counts = np.unique(self._codes(values, feature), return_counts=True)
-            too_rare = np.sort(counts)[:-_MOST_CATEGORIES].max(initial=0)
+            too_rare = np.sort(counts)[:-most].max(initial=2 * (len(codes) > _MANY_CATEGORIES))
             codes = codes[(counts > too_rare) & (counts < len(values))]
             marks += [(feature, code) for code in codes if self.is_categorical[feature] or code]
         if not marks and not len(self.numeric):

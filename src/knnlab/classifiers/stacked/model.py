@@ -1,5 +1,6 @@
 """k-NN that stacks the evidence of several neighbourhoods under learnt distances."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -216,12 +217,9 @@ class StackedKNNClassifier(TableClassifier):
         distances = learn_distances(matrix, shares, self._columns.source)
         return [View(distance, matrix, shares) for distance in distances]
 
-    def _fit_stack(self, groups: np.ndarray | None) -> None:
-        """Weigh the evidence on rows that neither shaped the distances nor were searched."""
-        rows, prior = self._rows, np.tile(_PRIOR_WEIGHTS, len(self._views))
-        held_out = [
-            (np.zeros(0, int), np.zeros((0, len(prior), len(rows.of_class))), rows.counts[:0])
-        ]
+    def _hold_out(self, groups: np.ndarray | None) -> Iterator[tuple[np.ndarray, ...]]:
+        """Each fold's distinct rows, their evidence from the other folds, and their counts."""
+        rows = self._rows
         for counts in rows.folds(groups):
             rest = rows.counts - counts
             kept = rest.any(axis=1)
@@ -229,16 +227,22 @@ class StackedKNNClassifier(TableClassifier):
             if len(asked := np.flatnonzero(counts.any(axis=1))[:HELD_OUT]):
                 copies = np.where(kept, kept.cumsum() - 1, -1)[asked]  # in other groups
                 views = self._learn_views(rows.matrix[kept], rest[kept])
-                held_out.append(
-                    (asked, _evidence(views, rows.matrix[asked], copies), counts[asked])
-                )
-        asked, evidence, counts = map(np.concatenate, zip(*held_out, strict=True))
-        prior = np.r_[prior, np.log(self._views[0].prior)]
-        weights, self._offsets = stack(evidence, _shares(counts), prior, _PENALTY)
-        self.weights_ = weights.reshape(len(self._views), -1)
-        proba = np.full(rows.counts.shape, np.nan)
-        proba[asked] = softmax(weights @ evidence + self._offsets, axis=1)
-        self._copy_prior = rows.copy_prior(proba, groups)
+                yield asked, _evidence(views, rows.matrix[asked], copies), counts[asked]
+
+    def _fit_stack(self, groups: np.ndarray | None) -> None:
+        """Weigh the evidence on rows that neither shaped the distances nor were searched."""
+        weights, offsets = np.tile(_PRIOR_WEIGHTS, len(self._views)), np.log(self._views[0].prior)
+        proba = np.full(self._rows.counts.shape, np.nan)
+        if folds := list(self._hold_out(groups)):
+            asked, evidence, counts = map(np.concatenate, zip(*folds, strict=True))
+            # A class that was never held out keeps its prior, or it would never be predicted.
+            seen = counts.any(axis=0)
+            prior = np.concatenate([weights, offsets[seen]])
+            truth = _shares(counts[:, seen])
+            weights, offsets[seen] = stack(evidence[:, :, seen], truth, prior, _PENALTY)
+            proba[asked] = softmax(weights @ evidence + offsets, axis=1)
+        self.weights_, self._offsets = weights.reshape(len(self._views), -1), offsets
+        self._copy_prior = self._rows.copy_prior(proba, groups)
 
     def _scores(self, evidence: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores (queries, classes), and the part of them that exact copies give.
