@@ -9,9 +9,8 @@ from knnlab.tracking.receipts import read_receipts
 HEADING = """\
 # From a figure to its source
 
-Each figure is in `figures/`, as PNG and SVG, and its numbers are in `reports/tables/`. Functions are
-in `src/knnlab/`. Every section has the figures that are listed for A1.
-`docs/trace_figures.py` writes this page.
+Each figure is in `figures/`, as PNG and SVG, and its numbers are in `reports/tables/`. Every
+section has the figures that are listed for A1. `docs/trace_figures.py` writes this page.
 
 | figure | rule | script | function | CSV | computed by |
 | --- | --- | --- | --- | --- | --- |"""

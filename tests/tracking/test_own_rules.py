@@ -1,5 +1,7 @@
 """A user's own experiments and rules: tracked, saved, and never silently stale."""
 
+import shutil
+
 import pytest
 from toy_study import SECTION
 
@@ -44,7 +46,7 @@ def test_modules_files_folders_and_settings_rerun_it_and_travel_with_it(toy, tmp
     assert note(toy) == "2 2 2 3 4\n"
 
     clone = toy.clone(tmp_path / "clone")
-    clone.run("dvc", "cache", "dir", "--local", toy.root / ".dvc/cache")
+    shutil.copytree(toy.root / ".dvc/cache", clone.root / ".dvc/cache")
     clone.run("dvc", "checkout")
     assert clone.build() == set()
     assert clone.build("--forcerun", "mine") == {"mine", "report"}
