@@ -167,6 +167,12 @@ def test_many_classes_of_two_rows_are_learnt():
     assert fit(X[:80], labels[:80]).score(X[80:], labels[80:]) > 0.95
 
 
+def test_a_rare_flag_that_decides_the_class_is_found():
+    X = np.random.default_rng(0).normal(size=(3000, 4))
+    X[:, 0] = y = np.arange(3000) % 97 == 0
+    assert fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) == 1
+
+
 def test_constant_features_give_the_class_shares():
     proba = fit(np.ones((200, 2)), np.arange(200) < 50).predict_proba([[1, 1], [3, np.nan]])
     assert_allclose(proba, [[0.75, 0.25]] * 2)

@@ -37,7 +37,7 @@ class Distance:
         points = np.hstack([matrix * self.weights, matrix @ self.directions])
         for column, threshold, height in self.steps:
             points[:, column] += height * (matrix[:, column] > threshold)
-        return points
+        return np.ascontiguousarray(points)
 
     def reliance(self, matrix: np.ndarray) -> np.ndarray:
         """Each column's share of the spread between the rows, (columns,)."""
@@ -123,10 +123,11 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
     power = 0.5 * size / (size + _HALF_TRUST)  # of a mean square, so 0.5 is the slope itself
     for turn in range(_SLOPE_ROUNDS):
         rows = (turn * size + np.arange(size)) % len(matrix)
-        points = (_centred(matrix[rows]) * weights).astype(np.float32)
-        products = points @ points.T
-        lengths = products.diagonal()
-        apart = np.sqrt(np.maximum(lengths + lengths[:, None] - 2 * products, 0))
+        points = _centred(matrix[rows]) * weights
+        lengths, ones = (points**2).sum(axis=1, keepdims=True), np.ones((size, 1))
+        squared = np.hstack([points, lengths, ones]) @ np.hstack([-2 * points, ones, lengths]).T
+        # Past that subtraction, float32 is precise enough and twice as quick.
+        points, apart = points.astype(np.float32), np.sqrt(abs(squared.astype(np.float32)))
         width = 2 * apart.mean() + _TINY
         kernel = np.exp(apart / -width)
         fitted = _ridge(kernel.copy(), _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)

@@ -19,7 +19,8 @@ _KRIGED = 24
 _NUGGET = 0.04  # a label's noise, as a share of the kriged neighbourhood's radius
 _VOTE_SHARPNESS = 32  # a class's vote counts as none below about 1/32 of its share of all rows
 _BEYOND = 1.25  # where the edge lies if there are too few rows, as a multiple of the farthest
-_TINY = 1e-300
+_TIED = 1 - 1e-12  # a distance above this share of another differs from it only by rounding
+_TINY = 1e-100
 
 
 class Opinion(NamedTuple):
@@ -37,30 +38,29 @@ class View:
 
     def __init__(self, distance: Distance, matrix: np.ndarray, shares: np.ndarray) -> None:
         self.distance, self.shares, self.prior = distance, shares, shares.mean(axis=0)
-        self.points = np.ascontiguousarray(distance.points(matrix))
+        self.points = distance.points(matrix)
         self.sole_class = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), -1)
         self.searcher = Searcher(self.points, distance.metric)
 
     def opinion(self, queries: np.ndarray, copies: np.ndarray) -> Opinion:
         """`copies` is the training row that equals each query, or -1. It is left out."""
-        found = self.searcher.nearest(
-            self.distance.points(queries), min(VOTERS + 1, len(self.points))
-        )
-        rows, distances = found.indices, found.distances
+        asking, is_euclidean = self.distance.points(queries), self.distance.metric == "euclidean"
+        rows = self.searcher.nearest(asking, min(VOTERS + 1, len(self.points))).indices
+        distances = np.empty(rows.shape)
+        _measure(self.points, is_euclidean, asking, rows, distances)
         is_other = rows != copies[:, None]
         votes = _normalised(_closeness(distances, VOTERS)[0] * is_other[:, :VOTERS])
+
         closeness, radius = _closeness(distances, _KRIGED)
         kriging = closeness * is_other[:, :_KRIGED]
         kriging = np.sqrt(kriging / (kriging.max(axis=1, keepdims=True) + _TINY))
-        nearest = np.ascontiguousarray(rows[:, :_KRIGED]), distances[:, :_KRIGED].copy()
         # Where the nearest rows all agree, any weights give the same evidence.
-        classes = self.sole_class[nearest[0]]
+        classes = self.sole_class[rows[:, :_KRIGED]]
         mixed = np.flatnonzero((classes != classes[:, :1]).any(axis=1) | (classes[:, 0] < 0))
-        nugget, room = _NUGGET * radius + _TINY**0.25, np.empty((_KRIGED + 1, _KRIGED))
-        _krige(
-            self.points, self.distance.metric == "euclidean", *nearest, mixed, nugget, room, kriging
-        )
+        nugget, room = _NUGGET * radius + _TINY, np.empty((_KRIGED + 1, _KRIGED))
+        _krige(self.points, is_euclidean, rows, distances, mixed, nugget, room, kriging)
         kriging = _normalised(kriging)
+
         vote = np.log1p(_VOTE_SHARPNESS * self._tally(rows, votes) / (self.prior + _TINY))
         evidence = np.stack([vote, self._tally(rows, kriging)], axis=1)
         return Opinion(rows, distances, votes, kriging, evidence)
@@ -84,7 +84,7 @@ class View:
 def _closeness(distances: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """How far within the radius each of the k nearest lies, and the radius: the next one's."""
     radius = distances[:, k] if k < distances.shape[1] else _BEYOND * distances[:, -1]
-    return radius[:, None] - distances[:, :k], radius
+    return np.maximum(_TIED * radius[:, None] - distances[:, :k], 0), radius
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
@@ -111,7 +111,7 @@ def _krige(
     root, solved = room[:-1], room[-1]
     for query in queries:
         near, far, trust = rows[query], distances[query], weights[query]
-        for i in range(len(near)):
+        for i in range(len(trust)):
             for j in range(i + 1):
                 apart = _distance(points[near[i]], points[near[j]], is_euclidean)
                 rest = (far[i] + far[j] - apart) * trust[i] * trust[j]
@@ -122,14 +122,23 @@ def _krige(
             for k in range(i):
                 rest -= root[i, k] * solved[k]
             solved[i] = rest * root[i, i]  # the diagonal holds reciprocals
-        for i in range(len(near) - 1, -1, -1):
+        for i in range(len(trust) - 1, -1, -1):
             solved[i] *= root[i, i]
             for k in range(i):
                 solved[k] -= root[i, k] * solved[i]
             trust[i] *= solved[i]
 
 
-@partial(helper, fastmath={"reassoc"})  # adding in any order is several times quicker
+@kernel
+def _measure(
+    points: np.ndarray, is_euclidean: bool, asking: np.ndarray, rows: np.ndarray, out: np.ndarray
+) -> None:
+    for query in range(len(rows)):
+        for i in range(rows.shape[1]):
+            out[query, i] = _distance(asking[query], points[rows[query, i]], is_euclidean)
+
+
+@partial(helper, fastmath={"reassoc"})  # several times quicker than the search's ordered sum
 def _distance(a: np.ndarray, b: np.ndarray, is_euclidean: bool) -> float:
     total = 0.0
     for column in range(len(a)):
