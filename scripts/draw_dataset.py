@@ -1,11 +1,11 @@
 """Draw the figures of a user's table."""
 
-from knnlab.plots.settings import FigureSettings
 from knnlab.studies.dataset.figures import draw_dataset
 from knnlab.tracking.step import Step
 
 
 def main(step: Step, dataset: str) -> None:
+    formats = step.use_style().formats
     study = f"datasets/{dataset}"
     drawings = draw_dataset(step.read_tables(study), step.read_metrics(f"dataset_{dataset}"))
-    step.write_figures(study, drawings, step.settings("figures", FigureSettings).formats)
+    step.write_figures(study, drawings, formats)

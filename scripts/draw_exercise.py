@@ -1,10 +1,10 @@
 """Draw the prototype exercise."""
 
-from knnlab.plots.settings import FigureSettings
 from knnlab.studies.exercise.figures import exercise_drawings
 from knnlab.tracking.step import Step
 
 
 def main(step: Step) -> None:
+    formats = step.use_style().formats
     drawings = exercise_drawings(step.read_tables("exercise"))
-    step.write_figures("exercise", drawings, step.settings("figures", FigureSettings).formats)
+    step.write_figures("exercise", drawings, formats)

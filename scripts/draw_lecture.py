@@ -2,12 +2,11 @@
 
 from importlib import import_module
 
-from knnlab.plots.settings import FigureSettings
 from knnlab.tracking.step import Step
 
 
 def main(step: Step, topics: str) -> None:
-    formats = step.settings("figures", FigureSettings).formats
+    formats = step.use_style().formats
     for topic in topics.split("-"):
         slides = import_module(f"knnlab.studies.lecture.figures.{topic}")
         drawings = slides.draw(step.read_tables("lecture", topic))

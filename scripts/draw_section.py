@@ -1,6 +1,5 @@
 """Draw a section's figures, and write its answer key."""
 
-from knnlab.plots.settings import FigureSettings
 from knnlab.studies.sections.answer_key import render_answer_key
 from knnlab.studies.sections.figures import section_drawings
 from knnlab.studies.sections.settings import SectionSettings
@@ -8,8 +7,9 @@ from knnlab.tracking.step import Step
 
 
 def main(step: Step, name: str) -> None:
+    formats = step.use_style().formats
     study = f"sections/{name}"
     drawings = section_drawings(step.read_tables(study), step.read_metrics(f"section_{name}"))
-    step.write_figures(study, drawings, step.settings("figures", FigureSettings).formats)
+    step.write_figures(study, drawings, formats)
     key = render_answer_key(step, name, step.settings(f"sections.{name}", SectionSettings))
     step.write(f"reports/keys/{name}.html", key)

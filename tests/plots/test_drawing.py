@@ -27,3 +27,17 @@ def test_a_long_title_wraps_and_dollars_stay_text():
 def test_the_check_notices_an_unlabelled_axis():
     with pytest.raises(AssertionError, match="unlabelled"):
         assert_fit_for_a_slide(drawing(label=""), {"line"})
+
+
+def test_chinese_labels_are_drawn_and_differ(recwarn, caplog):
+    first, second = (drawing(label).render(FORMATS) for label in ("恶性", "良性"))
+    assert first["png"] != second["png"]
+    assert b"NotoSansCJK" in first["svg"] and b"LastResort" not in first["svg"]
+    assert not recwarn and not caplog.records
+
+
+def test_a_character_that_no_font_has_is_named(monkeypatch, caplog, recwarn):
+    monkeypatch.setattr("knnlab.plots.fonts.findSystemFonts", list)
+    drawing("𓀀").render(FORMATS)
+    assert len(caplog.messages) == 1 and "no font here can draw 𓀀" in caplog.text
+    assert not recwarn

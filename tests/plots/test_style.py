@@ -59,6 +59,7 @@ def test_any_size_fits(size):
     shown = drawing(size=size)
     assert_fit_for_a_slide(shown, {"both"})
     assert pixels(shown).shape[:2] == (128 * size[1], 128 * size[0])
+    assert f'width="{72 * size[0]}pt"'.encode() in shown.render(["svg"])["svg"]
 
 
 def test_without_titles_the_axes_take_the_room_and_the_note_keeps_the_words():

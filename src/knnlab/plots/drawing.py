@@ -1,6 +1,7 @@
 """A figure with its words, and its bytes in each format."""
 
 import io
+import re
 import sys
 import textwrap
 import warnings
@@ -10,20 +11,23 @@ from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
-from matplotlib import rcParams
+from matplotlib import rc_context, rcParams
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from PIL import Image
 
+from knnlab.plots.fonts import add_fallback_fonts
+from knnlab.plots.labels import power_of_ten
 from knnlab.plots.settings import SLIDE
 from knnlab.plots.style import use_style
 from knnlab.results.store import FigureNote
 
 _TITLE_POINTS_PER_INCH = 112  # a line's characters times their size, for each inch of width
+_NO_GLYPH = "Glyph .* missing from font"
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def new_figure(
@@ -52,18 +56,6 @@ def _wrap_evenly(text: str, width: int) -> str:
     while lines > 1 and len(textwrap.wrap(text, width - 1)) == lines:
         width -= 1
     return textwrap.fill(text, width)
-
-
-def superscript(number: int) -> str:
-    return str(number).translate(_SUPERSCRIPTS)
-
-
-def power_of_ten(exponent: int) -> str:
-    """
-    >>> power_of_ten(-36)
-    '10⁻³⁶'
-    """
-    return f"10{superscript(exponent)}"
 
 
 def label_log_axis(axis: Axis) -> None:
@@ -104,21 +96,35 @@ class Drawing:
 
     def render(self, formats: Sequence[str]) -> dict[str, bytes]:
         """The same bytes every time. The layout is worked out once, for the PNG, and then kept."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            rendered = {"png": self._png()}
-            self.figure.set_layout_engine(None)
-            for suffix in formats:
-                if suffix not in rendered:
-                    buffer = io.BytesIO()
-                    self.figure.savefig(buffer, format=suffix, metadata=_UNDATED[suffix])
-                    rendered[suffix] = buffer.getvalue()
-        return rendered
-
-    def _png(self) -> bytes:
         canvas = FigureCanvasAgg(self.figure)
-        canvas.draw()
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        with warnings.catch_warnings(), rc_context():
+            try:
+                warnings.filterwarnings("error", _NO_GLYPH)
+                canvas.draw()
+            except UserWarning:
+                warnings.filterwarnings("ignore", _NO_GLYPH)
+                canvas.draw()  # to the end, so that every tick has its text
+                add_fallback_fonts(self.figure)  # which warns in one line if it must
+                rcParams["pdf.fonttype"] = 3  # the other type holds only TrueType fonts
+                canvas.draw()
+            self.figure.set_layout_engine(None)
+            vectors = {suffix: self._vector(suffix) for suffix in formats if suffix != "png"}
+        return {"png": self._png(canvas), **vectors}
+
+    def _png(self, canvas: FigureCanvasAgg) -> bytes:
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+        if to_rgba(self.figure.get_facecolor())[3] == 1:
+            image = image.convert("RGB")
         buffer = io.BytesIO()
-        image.save(buffer, "png", dpi=(self.figure.dpi,) * 2, compress_level=3)
+        image.save(buffer, "png", dpi=(rcParams["figure.dpi"],) * 2, compress_level=3)
         return buffer.getvalue()
+
+    def _vector(self, suffix: str) -> bytes:
+        buffer = io.BytesIO()
+        self.figure.savefig(buffer, format=suffix, metadata=_UNDATED[suffix])
+        if suffix != "svg":
+            return buffer.getvalue()
+        # `new_figure` scales a figure by its dpi, of which an SVG takes no notice.
+        width, height = 72 * self.figure.bbox.size / rcParams["figure.dpi"]
+        points = f'width="{width:g}pt" height="{height:g}pt"'.encode()
+        return re.sub(rb'width="[\d.]+pt" height="[\d.]+pt"', points, buffer.getvalue(), count=1)

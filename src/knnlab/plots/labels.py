@@ -1,7 +1,9 @@
-"""Users' text made short enough for a figure."""
+"""Users' text and large numbers, made short enough for a figure."""
 
 from collections import Counter
 from collections.abc import Iterable
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def shorten(label: object, width: int = 18) -> str:
@@ -25,3 +27,15 @@ def shorten_all(labels: Iterable[object], width: int = 18) -> list[str]:
     short = [shorten(label, width) for label in labels]
     uses = Counter(short)
     return [f"{text} ({n})" if uses[text] > 1 else text for n, text in enumerate(short, start=1)]
+
+
+def superscript(number: int) -> str:
+    return str(number).translate(_SUPERSCRIPTS)
+
+
+def power_of_ten(exponent: int) -> str:
+    """
+    >>> power_of_ten(-36)
+    '10⁻³⁶'
+    """
+    return f"10{superscript(exponent)}"

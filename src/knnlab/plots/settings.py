@@ -42,7 +42,7 @@ class FigureSettings(Settings):
 
     @property
     def own_files(self) -> list[str]:
-        """The user's style file, if there is one: an input of every rule that draws."""
+        """The user's style file, if there is one."""
         return [self.style] if self.style.endswith(_SUFFIX) else []
 
     def style_file(self) -> Path | None:

@@ -12,6 +12,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from knnlab.plots.curves import percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
+from knnlab.plots.fonts import add_fallback_fonts
 from knnlab.plots.labels import shorten, shorten_all
 from knnlab.plots.settings import SLIDE
 from knnlab.plots.style import ink, muted, paper
@@ -33,6 +34,7 @@ def strips_drawing(table: pd.DataFrame, name: str = "strips") -> Drawing:
     height = max(SLIDE[1], 2.2 + 0.55 * min(classes, MOST_CLASSES))
     figure, axes = new_figure(f"This query: {describe_strips(table)}", size=(SLIDE[0], height))
     draw_strips(axes, table)
+    add_fallback_fonts(figure)
     omitted = f" Of {classes} classes, the {MOST_CLASSES} strongest are shown."
     return Drawing(
         name,

@@ -12,6 +12,7 @@ from knnlab.errors import InputError, in_setting, suggest
 from knnlab.io.bundled import BUNDLED, Outline
 from knnlab.io.settings import TableSettings
 from knnlab.params.base import SliceSettings
+from knnlab.plots.settings import FigureSettings
 from knnlab.studies.curse.settings import check_curse
 from knnlab.studies.params import Params
 from knnlab.studies.sections.checks import check_section
@@ -40,6 +41,8 @@ def check_against_data(params: Params, up_to_date: Callable[[str], bool]) -> Non
         _check_not_set_aside(table, wanted.columns)
         return Outline(list(table.features), table.class_counts), table
 
+    with in_setting("figures.style"):
+        _check_style(params.figures)
     for name in params.datasets:
         with in_setting(f"datasets.{name}"):
             if name.casefold() in BUNDLED:
@@ -53,6 +56,13 @@ def check_against_data(params: Params, up_to_date: Callable[[str], bool]) -> Non
     if not up_to_date("evaluate_curse"):
         with in_setting("curse"):
             check_curse(params.curse, look_up(params.curse)[0])
+
+
+def _check_style(figures: FigureSettings) -> None:
+    if figures.style_file() and figures.own_files:
+        from knnlab.plots.style import load_style
+
+        load_style(figures)
 
 
 def _read(settings: TableSettings) -> "LabelledTable":

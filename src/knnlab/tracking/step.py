@@ -11,6 +11,7 @@ from knnlab.tracking.watch import Watch
 
 if TYPE_CHECKING:
     from knnlab.params.base import Settings
+    from knnlab.plots.settings import FigureSettings
 
 S = TypeVar("S", bound="Settings")
 
@@ -65,6 +66,17 @@ class Step(Store):
             raise InputError(f"params.yaml has no setting {key}; add it there")
         self.used_settings[key] = known[name]
         return json.loads(json.dumps(known[name]))  # a copy, which the script may change
+
+    def use_style(self) -> "FigureSettings":
+        """Draw every later figure as the `figures` group says, and return that group."""
+        from knnlab.plots.settings import FigureSettings
+        from knnlab.plots.style import use_style
+
+        figures = self.settings("figures", FigureSettings)
+        for path in figures.own_files:
+            self.source(path)  # it may lie outside the study
+        use_style(figures)
+        return figures
 
     def source(self, path: str) -> Path:
         if path in self.staged:

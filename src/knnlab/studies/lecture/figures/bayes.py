@@ -8,7 +8,8 @@ import pandas as pd
 
 from knnlab.plots.bayes import draw_working
 from knnlab.plots.curves import draw_curve, whole_ticks
-from knnlab.plots.drawing import Drawing, new_figure, power_of_ten, superscript
+from knnlab.plots.drawing import Drawing, new_figure
+from knnlab.plots.labels import power_of_ten, superscript
 from knnlab.plots.style import muted
 from knnlab.results.store import Tables
 from knnlab.studies.lecture.figures.pieces import about
