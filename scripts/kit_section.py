@@ -4,7 +4,8 @@ from importlib.util import find_spec
 
 from knnlab.errors import InputError
 from knnlab.io.labelled import read_labelled
-from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.records import read_section
+from knnlab.studies.sections.settings import KitSettings, SectionSettings
 from knnlab.tracking.step import Step
 
 
@@ -18,9 +19,9 @@ def main(step: Step, name: str) -> None:
 
     files = section_kit(
         read_labelled(step, f"data/slices/{name}"),
-        step.read_tables(f"sections/{name}"),
-        step.read_metrics(f"section_{name}"),
+        read_section(step, name),
         step.settings(f"sections.{name}", SectionSettings),
+        step.settings("kit", KitSettings),
     )
     for path, content in files.items():
         step.write(f"reports/kit/{name}/{path}", content)

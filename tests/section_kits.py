@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 from unittest import mock
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from studies_on_disk import ENVIRONMENT
@@ -19,7 +18,8 @@ from studies_on_disk import ENVIRONMENT
 from knnlab.io.bundled import load_bundled
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import metrics_json
-from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.records import SectionResults
+from knnlab.studies.sections.settings import KitSettings, SectionSettings
 from knnlab.studies.sections.slices import take_slice
 from knnlab.studies.sections.study import study_section
 
@@ -57,14 +57,23 @@ def _cancer(columns, seed):
     return load_bundled("breast_cancer"), wanted
 
 
-_OWN = {"dataset": "clinic", "positive": ODD_LABEL, "seed": 3, "max_k": 9}
+# Three classes, numbers as categories, and text that Markdown and HTML would act on.
+BY_HAND = {
+    "columns": ["sky|<b>", "wind", "trip"],
+    "rows": [
+        *(["sun", 1, "go"], ["sun", 2, "go"], ["rain", 1, "go"], ["$5 `or` $6", 2, "stay"]),
+        *(["rain", 2, "stay"], ["sun", 1, "stay"], ["rain", 1, "=wait"], ["sun", 3, "=wait"]),
+    ],
+    "query": ["rain", 2],
+}
+_OWN = {"dataset": "clinic", "positive": ODD_LABEL, "seed": 3, "max_k": 5}
 _SECTIONS = {
     "A1": lambda: _cancer("mean *", 701),
     "B1": lambda: _cancer("worst *", 702),
-    "own": lambda: (clinic(), _OWN),
+    "own": lambda: (clinic(), _OWN | {"by_hand": BY_HAND}),
     "grouped": lambda: (clinic(groups=pd.Series(np.arange(150) // 3, name="id").astype(str)), _OWN),
     "fixed": lambda: (clinic(is_test=pd.Series(np.arange(150) >= 100, name="split")), _OWN),
-    "tied": lambda: (survey(), _OWN | {"positive": "1"}),
+    "tied": lambda: (survey(), _OWN | {"positive": "1", "max_k": 9}),
 }
 
 
@@ -74,6 +83,12 @@ class Section:
     table: LabelledTable
     tables: dict
     metrics: dict
+
+    def kit(self, settings=None):
+        from knnlab.kit.section import section_kit
+
+        results = SectionResults(self.tables, self.metrics)
+        return section_kit(self.table, results, self.settings, settings or KitSettings())
 
 
 def work_through(name, dataset, wanted):
@@ -90,10 +105,7 @@ def section(name):
 
 @cache
 def kit(name):
-    from knnlab.kit.section import section_kit
-
-    built = section(name)
-    return section_kit(built.table, built.tables, built.metrics, built.settings)
+    return section(name).kit()
 
 
 def rewritten(notebook, changes):
@@ -105,12 +117,22 @@ def rewritten(notebook, changes):
     return notebook
 
 
+def with_cells(notebook, *cells, at=None):
+    """The notebook with cells of code put in before the cell `at`, or at its end."""
+    parsed = json.loads(notebook)
+    at = len(parsed["cells"]) if at is None else at
+    empty = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    parsed["cells"][at:at] = [
+        empty | {"id": f"added-{at}-{number}", "source": cell} for number, cell in enumerate(cells)
+    ]
+    return json.dumps(parsed)
+
+
 def run_cells(notebook, data, folder):
     """The variables that the notebook leaves. Unlike otter, this lets no error pass."""
-    mpl.use("agg")
     (folder / "data.csv").write_text(data, encoding="utf-8")
     variables = {}
-    with chdir(folder), mock.patch("matplotlib.pyplot.show", lambda: mpl.pyplot.close("all")):
+    with chdir(folder), mock.patch("matplotlib.pyplot.show"), mock.patch("pandas.DataFrame.plot"):
         for cell in json.loads(notebook)["cells"]:
             if cell["cell_type"] == "code":
                 exec("".join(cell["source"]), variables)
@@ -132,8 +154,8 @@ def marks_lost(variables, autograder):
     return lost
 
 
-def otter_score(notebook, autograder, folder):
-    """`otter run` exits with 0 whatever the score, so the score is read from its results."""
+def otter_results(notebook, autograder, folder):
+    """`otter run` exits with 0 whatever the score, so each step's is read from its results."""
     (folder / "handed_in.ipynb").write_text(notebook, encoding="utf-8")
     (folder / "autograder.zip").write_bytes(autograder)
     environment = {name: value for name, value in ENVIRONMENT.items() if name != "PYTHONPATH"}
@@ -144,5 +166,4 @@ def otter_score(notebook, autograder, folder):
         check=True,
         capture_output=True,
     )
-    steps = json.loads((folder / "results.json").read_text())["tests"][1:]
-    return sum(step["score"] for step in steps), sum(step["max_score"] for step in steps)
+    return json.loads((folder / "results.json").read_text())["tests"][1:]

@@ -1,9 +1,9 @@
 import io
 import json
 import re
-import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from types import ModuleType, SimpleNamespace
 
 import pytest
@@ -14,16 +14,32 @@ pytest.importorskip("otter")
 import nbformat
 from nbconvert.filters import markdown2html_mistune
 
-from knnlab.kit.section import section_kit
+from knnlab.studies.sections.settings import KitSettings
 
 
 def test_the_kit_is_the_same_bytes_each_time():
-    built = section("own")
-    assert section_kit(built.table, built.tables, built.metrics, built.settings) == kit("own")
+    assert section("own").kit() == kit("own")
     with zipfile.ZipFile(io.BytesIO(kit("own")["staff/autograder.zip"])) as archive:
         assert {entry.date_time[0] for entry in archive.infolist()} == {1980}
-        environment = archive.read("environment.yml").decode()
-    assert "python=3.12" in environment and "scikit-learn==" in environment
+
+
+def test_gradescope_marks_under_colabs_versions_unless_told_otherwise():
+    def environment(files):
+        with zipfile.ZipFile(io.BytesIO(files["staff/autograder.zip"])) as archive:
+            return set(archive.read("environment.yml").decode().split())
+
+    colab = {"python=3.13", "pandas==2.2.3", "scikit-learn==1.6.1", "seaborn==0.13.2"}
+    assert colab <= environment(kit("own"))
+    chosen = KitSettings(python=3.12, libraries=["Scikit_Learn==1.9.1", "xgboost"])
+    own = environment(section("own").kit(chosen))
+    assert colab - own == {"python=3.13", "scikit-learn==1.6.1"}
+    assert {"python=3.12", "Scikit_Learn==1.9.1", "xgboost"} <= own
+
+
+@pytest.mark.parametrize("given", [{"python": 3.1}, {"libraries": ["--index-url=x"]}])
+def test_a_bad_version_is_refused(given):
+    with pytest.raises(ValueError, match=r"give a Python|is not a library"):
+        KitSettings(**given)
 
 
 def test_no_result_reaches_the_students_files():
@@ -37,7 +53,7 @@ def test_no_result_reaches_the_students_files():
         "unsmoothed": other.metrics["by_hand"]["unsmoothed"],
     }
     tables = other.tables | {"bayes_rows": own.tables["bayes_rows"]}
-    swapped = section_kit(own.table, tables, other.metrics | given, own.settings)
+    swapped = replace(own, tables=tables, metrics=other.metrics | given).kit()
     for path, content in kit("A1").items():
         if path.startswith("student/"):
             assert swapped[path] == content
@@ -49,7 +65,7 @@ def test_the_students_notebook_holds_no_solution_and_needs_no_knnlab():
     notebook = nbformat.reads(text, as_version=4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") for cell in notebook.cells)
-    assert not re.search(r"\.fit\(|knnlab|stores the rows", text)
+    assert not re.search(r"\.fit\(|knnlab|otter|stores the rows", text)
 
 
 def test_a_users_text_stays_text(tmp_path):
@@ -57,6 +73,11 @@ def test_a_users_text_stays_text(tmp_path):
     assert [cell["cell_type"] for cell in odd] == [cell["cell_type"] for cell in plain]
     page = markdown2html_mistune("".join(odd[0]["source"]))
     assert "<b>" not in page and "cost_$_per_$ &lt;b&gt;" in page
+    page = markdown2html_mistune(
+        "".join(line for cell in odd for line in cell["source"] if cell["cell_type"] == "markdown")
+    )
+    assert "<b>" not in page and re.search(r"<td><code>\$5 `or` \$6</code></td>\s*<td>2</td>", page)
+    assert page.count("<th>") == 3
     files = kit("own")
     variables = run_cells(files["student/activity.ipynb"], files["student/data.csv"], tmp_path)
     assert variables["POSITIVE"] == f"'{ODD_LABEL}"  # as a spreadsheet must see it
@@ -68,32 +89,23 @@ def test_a_group_column_stays_with_the_staff():
     assert header == ",fold_"
 
 
-def test_self_checks_judge_the_form_and_not_the_value(tmp_path, monkeypatch):
+def test_self_checks_judge_the_form_and_not_the_value(tmp_path, capsys):
     files = kit("A1")
     variables = run_cells(files["student/activity.ipynb"], files["student/data.csv"], tmp_path)
-    monkeypatch.chdir(tmp_path)
-    assert "has no value yet" in repr(variables["grader"].check("step3", variables))
-    guesses = {"best_k": 1, "best_metric": "manhattan", "best_cv_accuracy": 0.5}
-    assert variables["grader"].check("step3", guesses).passed_all
-
-
-def test_the_notebook_runs_without_otter(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "otter", None)
-    files = kit("A1")
-    variables = run_cells(files["student/activity.ipynb"], files["student/data.csv"], tmp_path)
-    assert "pip install otter-grader" in variables["grader"].check("step1")
+    assert "✗ step3: best_k has no value yet" in capsys.readouterr().out
+    variables |= {"best_k": 1, "best_metric": "manhattan", "best_cv_accuracy": 0.5}
+    variables["grader"].check("step3")
+    variables["grader"].check("q3")
+    passed, unknown = capsys.readouterr().out.splitlines()
+    assert passed.startswith("✓ step3") and "the steps are step1, step2" in unknown
 
 
 def test_on_colab_the_notebook_asks_for_its_data(tmp_path, monkeypatch):
-    files, commands = kit("A1"), []
-    colab = ModuleType("google.colab")
+    files, colab = kit("A1"), ModuleType("google.colab")
     colab.files = SimpleNamespace(
         upload=lambda: {"data (1).csv": files["student/data.csv"].encode()}
     )
     monkeypatch.setitem(sys.modules, "google.colab", colab)
-    monkeypatch.setattr(subprocess, "run", commands.append)
     monkeypatch.chdir(tmp_path)
     exec("".join(json.loads(files["student/activity.ipynb"])["cells"][1]["source"]), {})
-    assert commands[0][-1].startswith("otter-grader==")
     assert (tmp_path / "data.csv").read_text() == files["student/data.csv"]
-    assert (tmp_path / "self_checks/step6.py").exists()  # otter reads only test files on Colab

@@ -24,7 +24,7 @@ def only_least(by_key):
 
 
 def test_each_bayes_problem_has_one_empty_bin_and_no_tie(sheets):
-    for problem, _ in sheets:
+    for _, problem, _ in sheets:
         table = problem.table
         for alpha, working in enumerate([problem.unsmoothed, problem.smoothed]):
             terms = {
@@ -41,11 +41,11 @@ def test_each_bayes_problem_has_one_empty_bin_and_no_tie(sheets):
             assert working.products == {label: prod(terms[label]) for label in terms}
             assert working.prediction == only_least({label: -prod(terms[label]) for label in terms})
             assert sum(factors.count(0) for factors in terms.values()) == 1 - alpha
-    assert {p.smoothed.prediction == p.unsmoothed.prediction for p, _ in sheets} == {True, False}
+    assert {p.smoothed.prediction == p.unsmoothed.prediction for _, p, _ in sheets} == {True, False}
 
 
 def test_each_prototype_problem_turns_on_both_steps_and_has_no_tie(sheets):
-    for _, (_, exercise, solution) in sheets:
+    for _, _, (_, exercise, solution) in sheets:
         rows, query = exercise.rows, exercise.query
         units = [1, *(max(row[i] for row in rows) - min(row[i] for row in rows) for i in (1, 2))]
 
@@ -99,6 +99,11 @@ def test_only_the_solutions_give_answers(sheets):
     )
     assert "Answer:" not in problems and "posterior" not in problems
     assert solutions.count("Answer:") == 2 * (2 + 5)
+
+
+def test_each_printed_page_carries_its_seed(sheets):
+    for render in (render_problems, render_solutions):
+        assert "Section A1, seed 701, worksheet 2" in render("A1", sheets[:2])
 
 
 def test_the_build_gives_each_section_its_own(results):

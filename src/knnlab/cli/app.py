@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import knnlab
-from knnlab.cli import tables, versions
+from knnlab.cli import grading, tables, versions
 from knnlab.errors import InputError
 
 _DISK_IS_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
@@ -21,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (tables, versions):
+for commands in (tables, versions, grading):
     app.add_typer(commands.app)
 
 

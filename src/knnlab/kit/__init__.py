@@ -1,1 +1,1 @@
-"""What a TA needs for a section: answer key, notebooks, autograder and worksheets."""
+"""A section's notebooks and autograder, and the marking of what students hand in."""

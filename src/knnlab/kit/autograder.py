@@ -6,29 +6,15 @@ import json
 import tempfile
 import zipfile
 from pathlib import Path
-from typing import Any
 
-import matplotlib
-import numpy
-import otter
-import pandas
-import scipy
-import sklearn
 from otter.generate import main as generate
 
 from knnlab.kit import marking
+from knnlab.kit.environment import requirements
 from knnlab.kit.notebooks import literal
-from knnlab.kit.questions import STEPS, Form
+from knnlab.kit.questions import STEPS
+from knnlab.studies.sections.settings import KitSettings
 
-OTTER_REQUIREMENT = f"otter-grader=={otter.__version__}"
-_PYTHON = "3.12"
-_LIBRARIES = {
-    "matplotlib": matplotlib,
-    "numpy": numpy,
-    "pandas": pandas,
-    "scikit-learn": sklearn,
-    "scipy": scipy,
-}
 _CONFIG = {"show_hidden": True}  # the hints appear once the grades are published
 _PROGRAMS = {"setup.sh", "run_autograder"}
 
@@ -36,12 +22,12 @@ _PUBLIC_CASE = """
 from otter.test_files import test_case
 
 OK_FORMAT = False
+name = {step!r}
 
 
 @test_case(name="form of the answers", points=0)
 def test_form(env):
-    for answer, form in FORMS.items():
-        read_answer(env, answer, *form)
+    Submission(env, SCHEME).check_form({answers!r})
 """
 _HIDDEN_CASE = """
 
@@ -51,28 +37,15 @@ def test_{number}(env):
 """
 
 
-def self_check() -> str:
-    """A public test's text, all but its `name` and `FORMS`."""
-    return f"import numpy as np\n\n\n{inspect.getsource(marking.read_answer)}\n{_PUBLIC_CASE}"
-
-
-def hidden_tests(forms: dict[str, dict[str, Form]], scheme: dict[str, Any]) -> dict[str, str]:
-    """The text of each step's test file: the public case, then a hidden one for each question."""
-    shared = f"{inspect.getsource(marking)}\n\nSCHEME = {literal(scheme)}\n"
-    return {
-        step: f"{shared}name = {step!r}\nFORMS = {literal(forms[step])}\n{_PUBLIC_CASE}"
-        + "".join(
-            _HIDDEN_CASE.format(number=number, **question._asdict())
-            for number, question in enumerate(questions, start=1)
-        )
-        for step, questions in STEPS.items()
-    }
-
-
-def autograder_zip(tests: dict[str, str], data: str) -> bytes:
-    """otter's own set-up files with our tests and data, pinned to the libraries in use here."""
-    files = _generated_files() | {"files/data.csv": data.encode()}
-    files |= {f"tests/{step}.py": text.encode() for step, text in tests.items()}
+def autograder_zip(scheme: marking.Scheme, data: str, settings: KitSettings) -> bytes:
+    """otter's own set-up files with our tests and data. `knnlab grade` runs its marker.py."""
+    marker = f"{inspect.getsource(marking)}\n\nSCHEME = {literal(scheme)}\n"
+    files = _generated_files(settings) | {"files/data.csv": data, "marker.py": marker}
+    for step, questions in STEPS.items():
+        answers = [name for question in questions for name in question.answers]
+        cases = [_HIDDEN_CASE.format(number=n, **q._asdict()) for n, q in enumerate(questions, 1)]
+        public = _PUBLIC_CASE.format(step=step, answers=answers)
+        files[f"tests/{step}.py"] = "".join([marker, public, *cases])
     buffer = io.BytesIO()
     # No dates, no order from the file system, and no compression, whose bytes vary with zlib.
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -84,18 +57,18 @@ def autograder_zip(tests: dict[str, str], data: str) -> bytes:
     return buffer.getvalue()
 
 
-def _generated_files() -> dict[str, bytes]:
+def _generated_files(settings: KitSettings) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         config, pins, output = (Path(folder, name) for name in ("config", "pins", "output"))
         config.write_text(json.dumps(_CONFIG))
-        pins.write_text("\n".join(f"{name}=={m.__version__}" for name, m in _LIBRARIES.items()))
+        pins.write_text("\n".join(requirements(settings)))
         generate(
             tests_dir=folder,
             output_path=str(output),
             config=str(config),
             requirements=str(pins),
             no_environment=True,
-            python_version=_PYTHON,
+            python_version=settings.python,
         )
         with zipfile.ZipFile(output) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+            return {name: archive.read(name).decode() for name in archive.namelist()}

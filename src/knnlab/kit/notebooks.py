@@ -10,6 +10,8 @@ import jupytext
 import nbformat
 from jinja2 import Environment, StrictUndefined
 
+from knnlab.kit.grading import PLACEHOLDER
+
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -23,11 +25,11 @@ def render_notebook(context: dict[str, Any], staff: bool) -> str:
         return caller() if staff else "".join(f"{name} = ...\n" for name in names)
 
     def written(caller: Callable[[], str]) -> str:
-        return f"> {caller()}" if staff else "*Your answer here.*"
+        return f"> {caller()}" if staff else PLACEHOLDER
 
-    # Not HTML: the filters `literal` and `code` keep users' text from being read as anything else.
+    # Not HTML: these filters keep users' text from being read as anything else.
     environment = Environment(undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {"literal": literal, "code": code_span}
+    environment.filters |= {"literal": literal, "code": code_span, "text": plain_or_code}
     # The cells are cut before anything is filled in, so that no text can start a new one.
     master = jupytext.reads(
         files(__package__).joinpath("templates/activity.md.jinja").read_text("utf-8"), "md"
@@ -54,3 +56,12 @@ def code_span(text: str) -> str:
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence, padding = "`" * (longest + 1), " " * bool(longest)
     return f"{fence}{padding}{' '.join(text.split())}{padding}{fence}"
+
+
+def plain_or_code(text: str) -> str:
+    """Ordinary words as they are, and a code span for any that Markdown might act on.
+
+    >>> plain_or_code("on time"), plain_or_code("<30k")
+    ('on time', '`<30k`')
+    """
+    return text if re.fullmatch(r"([^\W_]|[ ,.=“”])+", text) else code_span(text)

@@ -1,16 +1,16 @@
 """What the autograder asks, and what each answer is worth."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from knnlab.results import wording
+from knnlab.kit.marking import Form
+from knnlab.results import names
 from knnlab.studies.activity import MODELS, NOISE_COLUMNS
-
-Form = tuple[tuple[int, ...] | None, bool]  # see `marking.read_answer`
+from knnlab.studies.sections.records import SectionMetrics
 
 
 class Question(NamedTuple):
-    """`answers` are names in the notebook; `values` name the pipeline's numbers for them."""
+    """`answers` are names in the notebook; `values` are patterns for the pipeline's numbers."""
 
     title: str
     points: int
@@ -20,7 +20,7 @@ class Question(NamedTuple):
 
 
 def _model_questions(model: str) -> Iterator[Question]:
-    title = wording.MODELS[model]
+    title = names.MODELS[model]
     hint = (
         "Fit on the standardised training rows, with the settings given, and predict the test rows."
     )
@@ -34,15 +34,17 @@ def _model_questions(model: str) -> Iterator[Question]:
 
 
 def _noise_question(measure: str, title: str) -> Question:
-    values = [f"noise.{count}.{measure}" for count in NOISE_COLUMNS]
     hint = "Use all four parts that with_noise returns, as they are, for each count in turn."
-    return Question(f"{title} under noise", 1, [f"noise_{measure}"], values, hint)
+    return Question(f"{title} under noise", 1, [f"noise_{measure}"], [f"noise.*.{measure}"], hint)
+
+
+def _rescue_question(method: str, title: str) -> Question:
+    hint = "Fit it on the noisy training rows alone, with the settings given, and transform both."
+    return Question(f"rescue by {title}", 1, [f"rescue_{method}"], [f"rescue.{method}"], hint)
 
 
 def _product_question(kind: str, points: int, hint: str) -> Question:
-    return Question(
-        f"{kind} products", points, [f"products_{kind}"], [f"{kind}.0", f"{kind}.1"], hint
-    )
+    return Question(f"{kind} products", points, [f"products_{kind}"], [f"{kind}.*"], hint)
 
 
 _FIRST_HINT = "Fit on the training rows, with the k that is given, and score on the test rows."
@@ -55,8 +57,11 @@ STEPS = {
             "split",
             1,
             ["X_train", "X_test", "y_train", "y_test"],
-            ["train.rows", "test.rows", "checksum.y_train", "checksum.y_test"],
-            "Split exactly as the step says, and check that this is your own section's notebook.",
+            [
+                *("train.rows", "checksum.train_filled.*", "test.rows", "checksum.test_filled.*"),
+                *("checksum.y_train", "checksum.y_test"),
+            ],
+            "Split, and fill any missing values, exactly as the step says.",
         ),
     ],
     "step2": [
@@ -90,28 +95,38 @@ STEPS = {
         _noise_question("knn", "k-NN"),
         _noise_question("naive_bayes", "Naive Bayes"),
         _noise_question("distance_ratio", "nearest / farthest"),
+        Question(
+            "shell volumes",
+            1,
+            ["shell_fractions"],
+            ["noise.*.shell_fraction"],
+            "Take the inner ball's share away from 1. d counts your own columns and the noise.",
+        ),
     ],
+    "step7": [_rescue_question("selection", "selection"), _rescue_question("pca", "PCA")],
 }
 QUESTIONS = [question for questions in STEPS.values() for question in questions]
 # The question whose answer gives each usual mistake away.
 WITNESSES = {
+    "flipped_in_coding": "coding",
+    "filled_before_split": "split",
     "no_scaling": "standardised features",
     "scaler_on_all_rows": "standardised features",
     "k_chosen_on_test": "mean over folds",
-    "flipped_in_coding": "coding",
-    "flipped_in_scoring": "confusion of Naive Bayes",
+    "flipped_in_scoring": f"confusion of {names.MODELS['naive_bayes']}",
 }
 
 
-def answer_forms(questions: Iterable[Question], columns: int) -> dict[str, Form]:
+def answer_forms(questions: list[Question], metrics: SectionMetrics) -> dict[str, Form]:
     """The form of each answer. Students see these."""
     by_first_word: dict[str, Form] = {
         "y": ((-1,), True),
-        "X": ((-1, columns), False),
+        "X": ((-1, metrics["columns"]), False),
         "confusion": ((2, 2), False),
         "scores": ((3,), True),
-        "products": ((2,), True),
+        "products": ((len(metrics["by_hand"]["smoothed"]["products"]),), True),
         "noise": ((len(NOISE_COLUMNS),), True),
+        "shell": ((len(NOISE_COLUMNS),), True),
     }
     by_name: dict[str, Form] = {"best_k": ((), False), "best_metric": (None, False)}
     return {

@@ -1,67 +1,74 @@
 """The pipeline's values for each question, as the plain data that `marking.Submission` takes."""
 
+import fnmatch
 from fractions import Fraction
-from typing import Any
 
 import pandas as pd
 
+from knnlab.kit.marking import MarkedQuestion, Option, Scheme
 from knnlab.kit.questions import QUESTIONS, WITNESSES, Question, answer_forms
-from knnlab.results.store import Metrics, Tables
 from knnlab.studies.activity import METRICS
+from knnlab.studies.sections.records import SectionMetrics, SectionResults
+from knnlab.studies.sections.split import filled_places
 from knnlab.studies.sections.teaching import MISTAKES
 
 Bounds = dict[str, tuple[float, float]]
 
 _THREE_DECIMALS = 5.01e-4
-_PENCIL_ERROR = 0.01  # as a share of the product
+# Each as a share of the value.
+_PENCIL_ERROR = 0.01
+_SINGLE_PRECISION = 1e-6
 
 
-def marking_scheme(tables: Tables, metrics: Metrics) -> dict[str, Any]:
+def marking_scheme(features: pd.DataFrame, results: SectionResults, seed: int) -> Scheme:
+    tables, metrics = results
     attempts = _attempts(tables["attempts"], metrics)
     exact = _exact_bounds(attempts.loc["right"], metrics)
     test_rows, folds = metrics["split"]["test"]["rows"], tables["rows"]["fold"]
-    # Rounding is forgiven, but never by as much as one test row.
-    tolerance = min(_THREE_DECIMALS, 0.4 / test_rows)
+    # Rounding is forgiven, but never by as much as one test row. Some bounds hold their own slack.
+    usual = min(_THREE_DECIMALS, 0.4 / test_rows)
+    tolerances = dict.fromkeys(["X_train", "products_unsmoothed", "products_smoothed"], 0.0)
+    tolerances["shell_fractions"] = _THREE_DECIMALS
 
-    def scheme(question: Question) -> dict[str, Any]:
-        is_by_hand = question.answers[0].startswith("products")
-        return {
-            "answers": question.answers,
-            "tolerance": 0 if is_by_hand else tolerance,
-            "right": _options(question, exact, tables["accepted"], metrics),
-            "mistakes": {} if is_by_hand else _changed(attempts[question.values]),
-            "hint": question.hint,
-        }
+    def marked(question: Question) -> MarkedQuestion:
+        values = [name for pattern in question.values for name in fnmatch.filter(exact, pattern)]
+        return MarkedQuestion(
+            points=question.points,
+            answers=question.answers,
+            tolerance=tolerances.get(question.answers[0], usual),
+            right=_options(values, exact, tables["accepted"], metrics),
+            mistakes=_changed(attempts.filter(values)),
+            hint=question.hint,
+        )
 
-    return {
-        "test_rows": test_rows,
-        "fold_rows": folds[folds >= 0].value_counts().tolist(),
-        "forms": answer_forms(QUESTIONS, metrics["columns"]),
-        "mistakes": {
-            name: {"hint": mistake.hint, "witness": WITNESSES[name]}
-            for name, mistake in MISTAKES.items()
+    filled = filled_places(features, tables["rows"])
+    return Scheme(
+        seed=seed,
+        test_rows=test_rows,
+        fold_rows=folds[folds >= 0].value_counts().tolist(),
+        filled={f"X_{side}": places for side, places in filled.items()},
+        forms=answer_forms(QUESTIONS, metrics),
+        mistakes={
+            name: {"hint": MISTAKES[name].hint, "witness": WITNESSES[name]}
+            for name in metrics["mistakes"]
         },
-        "questions": {question.title: scheme(question) for question in QUESTIONS},
-    }
+        questions={question.title: marked(question) for question in QUESTIONS},
+    )
 
 
 def _options(
-    question: Question, exact: Bounds, accepted: pd.DataFrame, metrics: Metrics
-) -> list[dict[str, Any]]:
-    """The right answers, the key's first. Some rest on a `choice` of k and metric.
+    values: list[str], exact: Bounds, accepted: pd.DataFrame, metrics: SectionMetrics
+) -> list[Option]:
+    """The right answers, the key's first. Some rest on a choice of k and metric."""
 
-    `low` and `high` allow for distance ties; `without_ties` is what is left if none is allowed for.
-    """
-
-    def option(choice: list[int] | None, bounds: Bounds, strict: Bounds | None) -> dict[str, Any]:
-        low, high = _ends(question, bounds)
-        without_ties = strict and _ends(question, strict)
-        return {"choice": choice, "low": low, "high": high, "without_ties": without_ties}
+    def ends(bounds: Bounds) -> list[list[float]]:
+        return [[bounds[value][end] for value in values] for end in (0, 1)]
 
     of_choices = accepted.dropna(subset="k")
-    is_the_choice = question.values == ["best_k", "metric"]
-    if not is_the_choice and question.values[0] not in set(of_choices["answer"]):
-        return [option(None, exact | _bounds(accepted[accepted["k"].isna()]), exact)]
+    is_the_choice = values == ["best_k", "metric"]
+    if not is_the_choice and values[0] not in set(of_choices["answer"]):
+        with_ties = exact | _bounds(accepted[accepted["k"].isna()])
+        return [Option(choice=None, with_ties=ends(with_ties), without_ties=ends(exact))]
 
     the_keys = (metrics["best_k"], metrics["best_metric"], "once")
     inside = metrics["scaled_inside_folds"]
@@ -72,48 +79,45 @@ def _options(
     ):
         k, metric = int(how[0]), METRICS.index(how[1])
         bounds = _bounds(rows) | {"best_k": (k, k), "metric": (metric, metric)}
-        strict = {the_keys: exact, inside_folds: bounds}.get(how)
-        options.append(option(None if is_the_choice else [k, metric], bounds, strict))
+        strict = {the_keys: ends(exact), inside_folds: ends(bounds)}.get(how)
+        choice = None if is_the_choice else [k, metric]
+        options.append(Option(choice=choice, with_ties=ends(bounds), without_ties=strict))
     return options
 
 
-def _attempts(table: pd.DataFrame, metrics: Metrics) -> pd.DataFrame:
+def _attempts(table: pd.DataFrame, metrics: SectionMetrics) -> pd.DataFrame:
     """A row of numbers for the right attempt and for each mistake."""
     attempts = table.set_index("attempt")
     attempts["metric"] = attempts.pop("best_metric").map(METRICS.index)
-    for side in ("train", "test"):
-        attempts[f"{side}.rows"] = metrics["split"][side]["rows"]
-    # A mistake that cannot reach step 6 has no values there. An undefined precision is read as 0.
-    return attempts.fillna(attempts.filter(like="noise.").loc["right"]).fillna(0).astype(float)
+    attempts["train.rows"] = metrics["split"]["train"]["rows"]
+    attempts["test.rows"] = metrics["split"]["test"]["rows"]
+    # A mistake that cannot reach steps 6 and 7 has no values there. An undefined precision is 0.
+    unreached = attempts.filter(regex=r"^(noise|rescue)\.").loc["right"]
+    return attempts.fillna(unreached).fillna(0).astype(float)
 
 
 def _changed(values: pd.DataFrame) -> dict[str, list[float]]:
     """The values of each mistake that changes them."""
-    return {
-        name: values.loc[name].tolist()
-        for name in MISTAKES
-        if not values.loc[name].equals(values.loc["right"])
+    right = values.loc["right"]
+    return {name: row.tolist() for name, row in values.iterrows() if not row.equals(right)}
+
+
+def _exact_bounds(right: pd.Series, metrics: SectionMetrics) -> Bounds:
+    def around(value: float, share: float) -> tuple[float, float]:
+        return value - share * abs(value), value + share * abs(value)
+
+    bounds = {
+        name: around(value, _SINGLE_PRECISION if "_filled." in name else 0)
+        for name, value in right.to_dict().items()
     }
-
-
-def _exact_bounds(right: pd.Series, metrics: Metrics) -> Bounds:
-    bounds = {name: (value, value) for name, value in right.to_dict().items()}
     # pandas divides by n - 1 for a standard deviation, which changes no neighbour.
-    spread = float(right["checksum.test_spread"])
-    low = spread * (1 - 1 / metrics["split"]["train"]["rows"])
-    bounds["checksum.test_spread"] = (low * (1 - 1e-6), spread * (1 + 1e-6))
+    low, high = around(float(right["checksum.test_spread"]), _SINGLE_PRECISION)
+    bounds["checksum.test_spread"] = (low * (1 - 1 / metrics["split"]["train"]["rows"]), high)
     for kind in ("unsmoothed", "smoothed"):
         for number, text in enumerate(metrics["by_hand"][kind]["products"].values()):
-            product = float(Fraction(text))
-            error = _PENCIL_ERROR * product
-            bounds[f"{kind}.{number}"] = (product - error, product + error)
+            bounds[f"{kind}.{number}"] = around(float(Fraction(text)), _PENCIL_ERROR)
     return bounds
 
 
 def _bounds(accepted: pd.DataFrame) -> Bounds:
     return {row.answer: (float(row.low), float(row.high)) for row in accepted.itertuples()}
-
-
-def _ends(question: Question, bounds: Bounds) -> list[list[float]]:
-    """The question's lowest values, then its highest."""
-    return [[bounds[value][end] for value in question.values] for end in (0, 1)]

@@ -14,7 +14,7 @@ from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.lecture.settings import LectureSettings, StatedClaims
 from knnlab.studies.multiscale.settings import MultiscaleSettings
-from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.settings import KitSettings, SectionSettings
 from knnlab.studies.worksheets.settings import WorksheetSettings
 
 
@@ -26,6 +26,7 @@ class Params(Settings):
     multiscale: MultiscaleSettings = Field(default_factory=MultiscaleSettings)
     exercise: ExerciseSettings = Field(default_factory=ExerciseSettings)
     worksheets: WorksheetSettings = Field(default_factory=WorksheetSettings)
+    kit: KitSettings = Field(default_factory=KitSettings)
     figures: FigureSettings = Field(default_factory=FigureSettings)
     claims: StatedClaims = Field(default_factory=StatedClaims)
     custom: dict[Text, Any] = Field(default_factory=dict)  # for the user's own scripts

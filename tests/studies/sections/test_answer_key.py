@@ -39,18 +39,35 @@ def test_the_key_has_each_part(keys):
     expected = [
         *("153 of 171", "162 of 171", "k = 20, Euclidean", "chooses k = 24, Euclidean"),
         "Half a percent of the test set is 0.85 patients",
-        "k-NN has the best accuracy (96.5%), but the tree has the best recall (92.2%",
+        "k-NN has the best accuracy (0.9649), but the tree has the best recall (0.9219",
         "(0 + 1)/(",
         "No distance tie can move",
-        *(mistake.title for mistake in MISTAKES.values()),
+        *(mistake.title for name, mistake in MISTAKES.items() if name != "filled_before_split"),
         *KNOWLEDGE_CHECKS.values(),
     ]
     assert [words for words in expected if words not in text] == []
     assert text.count("<img") == 5
 
 
+def test_the_key_shows_what_follows_from_each_accepted_choice(keys):
+    text = " ".join(re.sub("<[^>]+>", " ", keys["A1"]).split())
+    assert (
+        "k = 20, Euclidean, scaled once 0.9423 TN 107, FP 0, FN 6, TP 58; accuracy 0.9649," in text
+    )
+    other = section("A1").metrics["scaled_inside_folds"]
+    counts = ", ".join(
+        f"{count.upper()} {other['knn'][count]}" for count in ("tn", "fp", "fn", "tp")
+    )
+    assert f"k = 24, Euclidean, scaled in each fold {other['cv_accuracy']:.4f} {counts}" in text
+
+
+def test_filling_before_the_split_is_listed_only_where_values_are_missing(keys):
+    title = MISTAKES["filled_before_split"].title
+    assert title in keys["own"] and title not in keys["A1"]
+
+
 def test_the_key_gives_the_ranges_that_ties_allow(keys):
-    assert re.search(r"5-NN, raw: 0\.\d{4} to 0\.\d{4}", keys["tied"])
+    assert re.search(r"5-NN, raw: 0\.\d{4}–0\.\d{4}", keys["tied"])
 
 
 def test_a_users_text_stays_text(keys):
@@ -61,8 +78,8 @@ def test_a_users_text_stays_text(keys):
 @pytest.mark.parametrize(
     ("accuracies", "recalls", "words"),
     [
-        ((0.9, 0.8, 0.7), (0.9, 0.8, 0.7), "k-NN has the best accuracy (90.0%), and also"),
-        ((0.9, 0.9, 0.7), (0.7, 0.8, 0.7), "share the best accuracy (90.0%), and Naive Bayes has"),
+        ((0.9, 0.8, 0.7), (0.9, 0.8, 0.7), "k-NN has the best accuracy (0.9000), and also"),
+        ((0.9, 0.9, 0.7), (0.7, 0.8, 0.7), "share the best accuracy (0.9000), and Naive Bayes has"),
         ((0.9, 0.9, 0.9), (0.5, 0.5, 0.5), "All three share the best accuracy"),
     ],
 )
@@ -78,7 +95,7 @@ def test_talking_points_follow_the_results(accuracies, recalls, words):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 @pytest.mark.parametrize("name", ["A1", "own"])
-def test_the_key_prints_on_two_or_three_pages(keys, name, tmp_path):
+def test_the_key_prints_on_four_pages_at_most(keys, name, tmp_path):
     page, printed = tmp_path / "key.html", tmp_path / "key.pdf"
     page.write_text(keys[name], encoding="utf-8")
     subprocess.run(
@@ -91,4 +108,4 @@ def test_the_key_prints_on_two_or_three_pages(keys, name, tmp_path):
         check=True,
         capture_output=True,
     )
-    assert len(re.findall(rb"/Type /Page\b", printed.read_bytes())) in (2, 3)
+    assert len(re.findall(rb"/Type /Page\b", printed.read_bytes())) in (2, 3, 4)

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from section_kits import ODD_LABEL, clinic, section, work_through
+from section_kits import BY_HAND, ODD_LABEL, clinic, section, work_through
 
 from knnlab.errors import InputError
 from knnlab.io.labelled import LabelledTable
-from knnlab.studies.sections.ties import knn_either
+from knnlab.studies.sections.by_hand import work_by_hand
+from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.ties import knn_extremes
 
 OWN = {"dataset": "clinic", "positive": ODD_LABEL, "seed": 0}
 
@@ -109,6 +111,50 @@ def test_precision_is_undefined_when_no_positive_is_predicted():
     assert (knn["tp"], knn["fp"], knn["precision"], knn["recall"]) == (0, 0, None, 0)
 
 
+def test_a_section_works_its_own_table_by_hand():
+    by_hand = section("own").metrics["by_hand"]
+    assert by_hand["unsmoothed"]["products"] == {"=wait": "0", "go": "1/24", "stay": "1/12"}
+    assert by_hand["smoothed"]["products"] == {"=wait": "1/50", "go": "1/24", "stay": "1/16"}
+    assert (by_hand["empty_term"], by_hand["empty_class"]) == ("wind = 2", "=wait")
+
+
+@pytest.mark.parametrize(
+    ("rows", "empty_term", "posterior"),
+    [
+        ([["a", "x", "p"], ["b", "y", "q"]], "one = a", np.nan),  # every product is 0
+        ([["a", "y", "p"], ["a", "y", "q"]], None, 0.5),
+    ],
+)
+def test_a_tie_by_hand_has_no_winner(rows, empty_term, posterior):
+    table = {"columns": ["one", "two", "class"], "rows": rows, "query": ["a", "y"]}
+    _, by_hand = work_by_hand(SectionSettings(**OWN, by_hand=table))
+    assert by_hand["empty_term"] == empty_term and by_hand["unsmoothed"]["prediction"] is None
+    assert by_hand["unsmoothed"]["posterior"] == pytest.approx(posterior, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"query": ["rian", 2]}, "did you mean 'rain'"),
+        ({"query": ["rain"]}, "the query needs 2 values"),
+        ({"rows": [["sun", 1, "go"], ["sun", "stay"]]}, "row 2 needs 3 values"),
+        ({"rows": [["rain", 2, "go"]]}, "needs 2 to 4 classes"),
+        ({"columns": ["sky", "sky", "trip"]}, "each once"),
+    ],
+)
+def test_a_table_that_cannot_be_worked_by_hand_is_refused(change, words):
+    with pytest.raises(ValueError, match=words):
+        SectionSettings(**OWN, by_hand=BY_HAND | change)
+
+
+def test_selection_never_cuts_between_equal_columns():
+    random = np.random.default_rng(0)
+    labels = pd.Series(["a", "b"] * 30, name="class")
+    column = random.normal(labels == "a", 0.5)
+    table = LabelledTable(pd.DataFrame({f"x{n}": column * n for n in range(1, 13)}), labels)
+    assert work_through("copies", table, OWN | {"positive": "a"}).metrics["selected_columns"] == 12
+
+
 @given(
     st.lists(st.tuples(st.integers(-2, 2), st.integers(0, 1)), min_size=1, max_size=5),
     st.sampled_from(["euclidean", "manhattan"]),
@@ -121,6 +167,6 @@ def test_the_predictions_that_ties_allow_are_those_of_some_order_of_the_rows(row
         2 * np.cumsum([label for _, label in sorted(order, key=lambda row: abs(row[0]))]) > ks
         for order in permutations(rows)
     ]
-    low, high = knn_either(X, y, (ks - 1, np.array([len(rows)])), len(rows), metric)
+    low, high = knn_extremes(X, y, (ks - 1, np.array([len(rows)])), len(rows), metric)
     assert low.ravel().tolist() == np.min(predictions, axis=0).tolist()
     assert high.ravel().tolist() == np.max(predictions, axis=0).tolist()

@@ -18,7 +18,7 @@ def test_categories_become_numbers_and_missing_cells_stay_missing():
     assert taken.features["ward = east"].isna().equals(table.features["ward"].isna())
     assert (taken.features["ward = None"] == 1).equals(table.features["ward"] == "None")
     missing = table.features[["ward", "dose"]].isna().sum().sum()
-    assert f"Missing cells ({missing})" in taken.notes[-1]
+    assert f"Missing values ({missing})" in taken.notes[-1]
 
 
 def test_a_long_table_is_sampled_with_enough_of_a_rare_class():

@@ -2,7 +2,8 @@
 
 from knnlab.results.blocks import Chapter, Heading, Paragraph, load_figures
 from knnlab.results.store import Store
-from knnlab.studies.sections.key_tables import models_table, noise_table
+from knnlab.studies.sections.answer_key import models_table, noise_table
+from knnlab.studies.sections.records import read_section
 from knnlab.studies.sections.settings import SectionSettings
 from knnlab.studies.sections.talking_points import TalkingPoints, choice_name
 
@@ -12,8 +13,7 @@ def chapters(store: Store, sections: dict[str, SectionSettings]) -> list[Chapter
 
 
 def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
-    metrics = store.read_metrics(f"section_{name}")
-    tables = store.read_tables(f"sections/{name}")
+    tables, metrics = read_section(store, name)
     figures = load_figures(store, f"sections/{name}")
     say = TalkingPoints(metrics, section.dataset)
     about = [
@@ -36,12 +36,13 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
             figures["choice_of_k"],
             Heading("Three classifiers"),
             figures["confusion"],
-            models_table(tables["models"]),
+            models_table(metrics),
             Heading("Naive Bayes by hand, on a small table of its own"),
             figures["by_hand"],
             Heading("Noise columns"),
             figures["noise"],
             noise_table(tables["noise_on_the_split"], metrics),
+            Paragraph(say.rescue()),
         ],
         findings=[f"Cross-validation chooses {choice_name(metrics)}. {say.winners()}"],
         rules=["slice_section", "evaluate_section", "draw_section", "write_worksheets"],

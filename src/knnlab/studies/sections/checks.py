@@ -13,7 +13,7 @@ from knnlab.studies.sections.settings import SectionSettings
 if TYPE_CHECKING:
     from knnlab.io.labelled import LabelledTable
 
-MOST_SLICE_CELLS = 20_000_000
+MOST_SLICE_VALUES = 20_000_000
 
 
 def check_section(
@@ -30,7 +30,7 @@ def check_section(
     rows = min(total, section.max_rows)
     training = rows - math.ceil(TEST_SHARE * rows)
     if table is not None:
-        _check_cells(table, columns, rows)
+        _check_size(table, columns, rows)
         training = min(rows, _most_training_rows(table, positive) or training)
     check_max_k(section.max_k, training - math.ceil(training / FOLDS))
 
@@ -42,13 +42,13 @@ def check_max_k(max_k: int | None, fold_rows: int) -> None:
         )
 
 
-def _check_cells(table: "LabelledTable", columns: list[str], rows: int) -> None:
+def _check_size(table: "LabelledTable", columns: list[str], rows: int) -> None:
     categorical = set(table.categorical)
     width = sum(table.features[name].nunique() if name in categorical else 1 for name in columns)
-    if rows * width > MOST_SLICE_CELLS:
+    if rows * width > MOST_SLICE_VALUES:
         raise InputError(
             f"{rows:,} rows of {width:,} columns (one for each category) is over the "
-            f"{MOST_SLICE_CELLS:,} cells of a section; choose fewer columns or lower max_rows"
+            f"{MOST_SLICE_VALUES:,} cells of a section; choose fewer columns or lower max_rows"
         )
 
 

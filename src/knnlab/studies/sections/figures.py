@@ -9,14 +9,16 @@ from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import shorten, shorten_all
 from knnlab.plots.style import faint, paper
 from knnlab.results.names import MODEL_NAMES
-from knnlab.results.store import Metrics, Tables
+from knnlab.results.store import Tables
 from knnlab.studies.activity import FIRST_K, FOLDS, METRICS
 from knnlab.studies.noise_figures import draw_collapse
+from knnlab.studies.sections.records import ByHand, SectionMetrics
+from knnlab.studies.sections.talking_points import by_hand_winners, decimals, empty_bin
 
 _MOST_BARS = 6
 
 
-def section_drawings(tables: Tables, metrics: Metrics) -> list[Drawing]:
+def section_drawings(tables: Tables, metrics: SectionMetrics) -> list[Drawing]:
     return [
         _scaling(tables["columns"], metrics),
         _choice_of_k(tables["choice_of_k"], metrics),
@@ -26,16 +28,15 @@ def section_drawings(tables: Tables, metrics: Metrics) -> list[Drawing]:
     ]
 
 
-def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
-    raw, scaled = metrics["accuracy_raw"], metrics["accuracy_scaled"]
-    before, after = f"{raw:.1%}", f"{scaled:.1%}"
+def _scaling(columns: pd.DataFrame, metrics: SectionMetrics) -> Drawing:
+    before, after = decimals(metrics["accuracy_raw"]), decimals(metrics["accuracy_scaled"])
     change = (
         f"leaves {FIRST_K}-NN at" if before == after else f"takes {FIRST_K}-NN from {before} to"
     )
     figure, axes = new_figure(f"Standardising {change} {after}")
     largest = columns.nlargest(_MOST_BARS, "share_of_raw_distance")
     shares, places = largest["share_of_raw_distance"], range(len(largest))
-    for shift, column, colour, label in [
+    for shift, column, color, label in [
         (-0.2, "share_of_raw_distance", "C1", "Raw"),
         (0.2, "share_of_scaled_distance", "C0", "Standardised"),
     ]:
@@ -43,12 +44,12 @@ def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
             [place + shift for place in places],
             largest[column],
             0.38,
-            color=colour,
+            color=color,
             label=label,
             hatch="//" if shift < 0 else None,
             edgecolor=paper(),
         )
-        axes.bar_label(bars, fmt="{:.1%}", padding=4, fontsize=13)
+        axes.bar_label(bars, fmt="{:.1%}", padding=4, fontsize="small")
     axes.set_yticks(places, shorten_all(largest["column"], 24))
     axes.set(xlabel="Share of the squared distance between training rows", xlim=(0, None))
     axes.set_xlim(right=1.15 * axes.get_xlim()[1])
@@ -66,7 +67,7 @@ def _scaling(columns: pd.DataFrame, metrics: Metrics) -> Drawing:
     )
 
 
-def _choice_of_k(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
+def _choice_of_k(curves: pd.DataFrame, metrics: SectionMetrics) -> Drawing:
     k, metric, best = metrics["best_k"], metrics["best_metric"].title(), metrics["cv_accuracy"]
     figure, axes = new_figure(f"Cross-validation chooses k = {k} with {metric} distance")
     for series, name in enumerate(METRICS):
@@ -74,7 +75,7 @@ def _choice_of_k(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
         draw_curve(axes, rows["k"], rows["accuracy"], series=series, label=name.title())
     floor = best - metrics["cv_accuracy_se"]
     axes.axhspan(floor, best, color=faint(), zorder=0, label="Within one standard error")
-    mark_point(axes, k, best, f"{best:.1%}")
+    mark_point(axes, k, best, decimals(best))
     axes.margins(y=0.18)
     axes.set(xlabel="Neighbours, k", ylabel=f"Mean accuracy over {FOLDS} folds")
     whole_ticks(axes.xaxis)
@@ -84,11 +85,11 @@ def _choice_of_k(curves: pd.DataFrame, metrics: Metrics) -> Drawing:
         "choice_of_k",
         figure,
         "The folds cannot tell any point in the shaded band from the best, which is ringed.",
-        f"Accuracy against k for two distances; the best is {best:.1%}, at k = {k}.",
+        f"Accuracy against k for two distances; the best is {decimals(best)}, at k = {k}.",
     )
 
 
-def _confusion(models: pd.DataFrame, metrics: Metrics) -> Drawing:
+def _confusion(models: pd.DataFrame, metrics: SectionMetrics) -> Drawing:
     errors = models["fp"] + models["fn"]
     leaders = [MODEL_NAMES[name] for name in models["model"][errors == errors.min()]]
     verb = "makes" if len(leaders) == 1 else "make"
@@ -99,7 +100,7 @@ def _confusion(models: pd.DataFrame, metrics: Metrics) -> Drawing:
     classes = [metrics["negative"], metrics["positive"]]
     for axes, model in zip(panels, models.itertuples(), strict=True):
         draw_confusion(axes, [[model.tn, model.fp], [model.fn, model.tp]], classes, classes[1])
-        axes.set_title(f"{MODEL_NAMES[model.model]}\nrecall {model.recall:.1%}")
+        axes.set_title(f"{MODEL_NAMES[model.model]}\nrecall {decimals(model.recall)}")
         axes.label_outer()
     return Drawing(
         "confusion",
@@ -110,9 +111,10 @@ def _confusion(models: pd.DataFrame, metrics: Metrics) -> Drawing:
     )
 
 
-def _by_hand(working: pd.DataFrame, answers: Metrics) -> Drawing:
-    before, after = (answers[name]["prediction"] for name in ("unsmoothed", "smoothed"))
-    figure, panels = new_figure(f"Smoothing turns “{before}” into “{after}”", rows=2)
+def _by_hand(working: pd.DataFrame, answers: ByHand) -> Drawing:
+    before, after = (shorten(winner, 30) for winner in by_hand_winners(answers))
+    effect = f"leaves the answer at {after}" if before == after else f"turns {before} into {after}"
+    figure, panels = new_figure(f"Smoothing {effect}", rows=2)
     titles = {"unsmoothed": "Without smoothing", "smoothed": "With 1 added to every count"}
     for axes, (smoothing, title) in zip(panels, titles.items(), strict=True):
         products = []
@@ -124,8 +126,7 @@ def _by_hand(working: pd.DataFrame, answers: Metrics) -> Drawing:
     return Drawing(
         "by_hand",
         figure,
-        f"No “{answers['empty_class']}” row has {answers['empty_term']}, so without smoothing "
-        "that one zero overrules all the other evidence.",
+        empty_bin(answers),
         "The Naive Bayes product for each class, without and with smoothing.",
         "bayes_working",
     )

@@ -14,7 +14,7 @@ from knnlab.studies.sections.settings import SectionSettings
 def take_slice(table: LabelledTable, section: SectionSettings) -> LabelledTable:
     """The section's rows and columns, with a 0/1 column for each category.
 
-    Missing cells stay missing, since only training rows may fill them. `notes` says in words
+    Missing values stay missing, since only training rows may fill them. `notes` says in words
     whatever sets the slice apart from the table.
     """
     positive = find_label(section.positive, list(table.class_counts))
@@ -25,15 +25,15 @@ def take_slice(table: LabelledTable, section: SectionSettings) -> LabelledTable:
 
     columns = select_columns(list(table.features), section.columns)
     features = table.features[columns].iloc[rows].reset_index(drop=True)
-    symbolic = [name for name in table.categorical if name in features]
+    categorical = [name for name in table.categorical if name in features]
     notes = []
     if len(rows) < len(table.labels):
         notes.append(f"These rows are a random sample of the table's {len(table.labels):,}.")
-    if symbolic:
+    if categorical:
         notes.append("A column of categories has become one 0/1 column for each category.")
     if missing := int(features.isna().to_numpy().sum()):
-        notes.append(f"Missing cells ({missing:,}) take their column's mean over training rows.")
-    numbers = _indicators(features, symbolic)
+        notes.append(f"Missing values ({missing:,}) take their column's mean over training rows.")
+    numbers = _indicators(features, categorical)
     return LabelledTable(
         numbers,
         sampled(table.labels),
@@ -53,9 +53,9 @@ def _sample_rows(table: LabelledTable, positive: str, section: SectionSettings) 
     return np.sort(lateness.sort_values(kind="stable").index[: section.max_rows])
 
 
-def _indicators(features: pd.DataFrame, symbolic: list[str]) -> pd.DataFrame:
-    parts = [features.drop(columns=symbolic)]
-    for name in symbolic:
+def _indicators(features: pd.DataFrame, categorical: list[str]) -> pd.DataFrame:
+    parts = [features.drop(columns=categorical)]
+    for name in categorical:
         part = pd.get_dummies(features[name], prefix=name, prefix_sep=" = ", dtype=float)
         part[features[name].isna()] = np.nan
         parts.append(part)

@@ -1,8 +1,7 @@
 """Step 1: the rows that train, the rows that test, and the folds."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,12 +14,14 @@ from knnlab.studies.activity import DEFAULT_MAX_K, FOLDS, TEST_SHARE
 from knnlab.studies.sections.checks import check_max_k
 from knnlab.studies.sections.settings import SectionSettings
 
+_FILLED_VALUES_MARKED = 10  # in the training rows, and again in the test rows
+
 
 @dataclass(frozen=True)
 class Problem:
     """A slice, coded and split. `train`, `test` and `folds` hold row numbers of the slice."""
 
-    X: np.ndarray  # missing cells are filled
+    X: np.ndarray  # missing values are filled
     y: np.ndarray
     train: np.ndarray
     test: np.ndarray
@@ -43,13 +44,34 @@ def set_problem(table: LabelledTable, section: SectionSettings, flipped: bool = 
         folds = _splits(StratifiedKFold, FOLDS, train, y, None, section.seed)
     fold_rows = min(len(fit) for fit, _ in folds)
     check_max_k(section.max_k, fold_rows)
-    # A column with no value in any training row has no mean.
-    means = table.features.iloc[train].mean().fillna(0)
-    X = np.where(table.features.isna(), means, table.features)
+    X = _filled(table.features, train)
     if not flipped and not np.ptp(X[train], axis=0).any():
         raise InputError("no chosen column varies over the training rows; choose other columns")
     max_k = section.max_k or min(DEFAULT_MAX_K, fold_rows)
     return Problem(X, y, train, test, folds, max_k, section.seed)
+
+
+def mistaken_problems(
+    table: LabelledTable, section: SectionSettings, right: Problem
+) -> dict[str, Problem]:
+    """What each usual mistake in step 1 sets up, if the slice allows that mistake."""
+    problems = {"flipped_in_coding": set_problem(table, section, flipped=True)}
+    if table.features.isna().any(axis=None):
+        problems["filled_before_split"] = replace(right, X=_filled(table.features, slice(None)))
+    return problems
+
+
+def filled_places(features: pd.DataFrame, roles: pd.DataFrame) -> dict[str, list[int]]:
+    """Where to look for a filled value, in the flattened training rows and the test rows.
+
+    These are the first missing values of a few columns. `roles` is from `row_roles`.
+    """
+    places = {}
+    for side, rows in roles["row"].groupby(np.where(roles["fold"] < 0, "test", "train")):
+        missing = features.iloc[rows].isna().to_numpy()
+        columns = np.flatnonzero(missing.any(axis=0))[:_FILLED_VALUES_MARKED]
+        places[side] = (missing[:, columns].argmax(axis=0) * missing.shape[1] + columns).tolist()
+    return places
 
 
 def split_is_given(table: LabelledTable) -> bool:
@@ -64,6 +86,11 @@ def row_roles(problem: Problem) -> pd.DataFrame:
         fold[held_out] = number
     rows = np.concatenate([problem.train, problem.test])
     return pd.DataFrame({"row": rows, "y": problem.y[rows], "fold": fold[rows]})
+
+
+def _filled(features: pd.DataFrame, learnt_from: np.ndarray | slice) -> np.ndarray:
+    means = features.iloc[learnt_from].mean().fillna(0)  # a column may have no value there
+    return np.where(features.isna(), means, features)
 
 
 def _given_split(
@@ -90,7 +117,12 @@ def _given_split(
 
 
 def _splits(
-    splitter: Any, count: int, rows: np.ndarray, y: np.ndarray, groups: np.ndarray | None, seed: int
+    splitter: type[StratifiedKFold | StratifiedGroupKFold],
+    count: int,
+    rows: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray | None,
+    seed: int,
 ) -> list[Split]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")

@@ -1,26 +1,20 @@
 """One section's tables and metrics."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from knnlab.evaluation.choice import choose_among
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.activity import NOISE_COLUMNS
 from knnlab.studies.noise import draw_splits, follow_models, summarise
+from knnlab.studies.sections import curse, split, steps
 from knnlab.studies.sections.by_hand import work_by_hand
-from knnlab.studies.sections.mistakes import (
-    answers_of,
-    attempts_table,
-    checksums_of,
-    mistaken_attempts,
-    right_attempt,
-)
+from knnlab.studies.sections.records import Answers, SectionMetrics, Side
 from knnlab.studies.sections.settings import SectionSettings
-from knnlab.studies.sections.split import Problem, row_roles, set_problem, split_is_given
-from knnlab.studies.sections.steps import Attempt, rows_under_noise, sweep_metrics, under_noise
+from knnlab.studies.sections.split import Problem
 from knnlab.studies.sections.ties import accepted_ranges
 
 NOISE_SPLITS = 5
@@ -29,67 +23,86 @@ NOISE_SPLITS = 5
 def study_section(
     name: str, table: LabelledTable, section: SectionSettings
 ) -> tuple[Tables, Metrics]:
-    """All six steps of the activity on the slice `table`, and what the usual mistakes give."""
-    problem, flipped = (set_problem(table, section, flip) for flip in (False, True))
-    right = right_attempt(problem)
-    attempts = {"right": right, **mistaken_attempts(right, flipped)}
-    answers = {attempt: answers_of(work) for attempt, work in attempts.items()}
-    noise = {"right": under_noise(problem), "flipped_in_coding": under_noise(flipped)}
-    for attempt, measured in noise.items():
-        answers[attempt]["noise"] = measured.set_index("noise_columns").to_dict("index")
-    in_folds = choose_among(sweep_metrics(problem, problem.X, problem.folds, "standard"))
-    bayes_tables, by_hand = work_by_hand(section.seed)
+    """All seven steps of the activity on the slice `table`, and what the usual mistakes give."""
+    problem = split.set_problem(table, section)
+    right, noisy = steps.right_attempt(problem), curse.noisy_problems(problem)
+    noisiest = noisy[NOISE_COLUMNS[-1]]
+    selected = curse.columns_to_select(noisiest, problem.X.shape[1])
+    answers, later = _all_answers(right, noisy, selected)
+
+    attempts = steps.later_mistakes(right)
+    mistakes = {mistake: attempt.answers() for mistake, attempt in attempts.items()}
+    for mistake, wrong in split.mistaken_problems(table, section, problem).items():
+        attempts[mistake] = steps.right_attempt(wrong)
+        mistakes[mistake], _ = _all_answers(
+            attempts[mistake], curse.noisy_problems(wrong), selected
+        )
+
+    roles = split.row_roles(problem)
+    filled = split.filled_places(table.features, roles)
+    handed_in = [
+        {"attempt": key, **given, "checksum": attempts.get(key, right).checksums(filled)}
+        for key, given in ({"right": answers} | mistakes).items()
+    ]
+    bayes_tables, by_hand = work_by_hand(section)
     tables = {
-        "rows": row_roles(problem),
+        "rows": roles,
         "columns": _columns(table, problem),
         "choice_of_k": _choice_of_k(right),
-        "models": pd.DataFrame(
-            [{"model": model} | scores for model, scores in answers["right"]["models"].items()]
-        ),
+        "models": pd.DataFrame([{"model": key, **row} for key, row in answers["models"].items()]),
         **bayes_tables,
-        "noise_on_the_split": noise["right"],
-        "noise": _noise_over_splits(table, problem),
-        "attempts": attempts_table(
-            {key: answers[key] | {"checksum": checksums_of(work)} for key, work in attempts.items()}
+        "noise_on_the_split": pd.DataFrame(
+            [{"noise_columns": int(count), **row} for count, row in answers["noise"].items()]
         ),
-        "accepted": accepted_ranges(problem, right.scaled),
+        "noise": _noise_over_splits(table, problem),
+        "attempts": pd.json_normalize(handed_in),
+        "accepted": accepted_ranges(problem, right.scaled, later),
     }
-    metrics = {
-        "section": name,
-        **_about_the_slice(table, problem),
-        **_with_errors(answers.pop("right"), right),
-        "k_within_one_error": list(right.choice.close),
-        "tied_votes": right.choice.tie_decided,
-        "scaled_inside_folds": {"best_k": in_folds[1].k, "best_metric": in_folds[0]},
-        "by_hand": by_hand,
-        "mistakes": answers,
-    }
-    return tables, metrics
-
-
-def _about_the_slice(table: LabelledTable, problem: Problem) -> Metrics:
     others = sorted(set(table.labels) - {table.positive})
-    return {
-        "positive": table.positive,
+    metrics: SectionMetrics = {
+        "section": name,
+        "positive": str(table.positive),
         "negative": others[0] if len(others) == 1 else "the rest",
         "columns": problem.X.shape[1],
         "split": {
-            "given": split_is_given(table),
-            **{
-                side: {"rows": len(rows), "positives": int(problem.y[rows].sum())}
-                for side, rows in [("train", problem.train), ("test", problem.test)]
-            },
+            "given": split.split_is_given(table),
+            "train": _side(problem.y[problem.train]),
+            "test": _side(problem.y[problem.test]),
         },
         "max_k": problem.max_k,
-        "rows_under_noise": sum(map(len, rows_under_noise(problem))),
+        "rows_under_noise": len(noisiest.y),
+        "selected_columns": selected,
         "notes": table.notes,
+        **answers,
+        "cv_accuracy_se": right.choice.standard_error,
+        "k_within_one_error": list(right.choice.close),
+        "tied_votes": right.choice.tie_decided,
+        "scaled_inside_folds": steps.scaled_inside_folds(right),
+        "by_hand": by_hand,
+        "mistakes": mistakes,
     }
+    return tables, _with_errors(dict(metrics), len(problem.test), len(noisiest.test))
 
 
-def _with_errors(answers: Metrics, right: Attempt) -> Metrics:
+def _all_answers(
+    attempt: steps.Attempt, noisy: dict[int, Problem], selected: int
+) -> tuple[Answers, dict[str, Problem]]:
+    """The answers to steps 2 to 7, and the problem behind each k-NN accuracy of the last two."""
+    answers, noisiest = attempt.answers(), noisy[NOISE_COLUMNS[-1]]
+    rescued = curse.rescued(noisiest, selected)
+    answers["noise"] = {str(count): curse.measure_noise(each) for count, each in noisy.items()}
+    answers["rescue"] = {name: steps.first_accuracy(noisiest, X) for name, X in rescued.items()}
+    problems = {f"noise.{count}.knn": each for count, each in noisy.items()}
+    problems |= {f"rescue.{name}": replace(noisiest, X=X) for name, X in rescued.items()}
+    return answers, problems
+
+
+def _side(labels: np.ndarray) -> Side:
+    return Side(rows=len(labels), positives=int(labels.sum()))
+
+
+def _with_errors(metrics: Metrics, test_rows: int, noisy_test_rows: int) -> Metrics:
     """Add how far each answer would move with another draw of test rows: its binomial error."""
-    rows = len(right.problem.test)
-    noise_rows = len(rows_under_noise(right.problem)[1])
 
     def error(share: float, count: int) -> float:
         # A perfect score is uncertain too, so one hit and one miss are added.
@@ -97,18 +110,20 @@ def _with_errors(answers: Metrics, right: Attempt) -> Metrics:
         return math.sqrt(softened * (1 - softened) / (count + 2))
 
     for name in ("accuracy_raw", "accuracy_scaled"):
-        answers[f"{name}_se"] = error(answers[name], rows)
-    answers["cv_accuracy_se"] = right.choice.standard_error
-    for scores in answers["models"].values():
+        metrics[f"{name}_se"] = error(metrics[name], test_rows)
+    for scores in metrics["models"].values():
         positives, negatives = scores["tp"] + scores["fn"], scores["tn"] + scores["fp"]
-        scores["accuracy_se"] = error(scores["accuracy"], rows)
+        scores["accuracy_se"] = error(scores["accuracy"], test_rows)
         scores["precision_se"] = error(scores["precision"], scores["tp"] + scores["fp"])
         scores["recall_se"] = error(scores["recall"], positives)
         scores["tp_se"] = scores["fn_se"] = positives * scores["recall_se"]
         scores["tn_se"] = scores["fp_se"] = negatives * error(scores["tn"] / negatives, negatives)
-    for scores in answers["noise"].values():
-        scores |= {f"{name}_se": error(scores[name], noise_rows) for name in ("knn", "naive_bayes")}
-    return answers
+    for scores in metrics["noise"].values():
+        for name in ("knn", "naive_bayes"):
+            scores[f"{name}_se"] = error(scores[name], noisy_test_rows)
+    for name, share in list(metrics["rescue"].items()):
+        metrics["rescue"][f"{name}_se"] = error(share, noisy_test_rows)
+    return metrics
 
 
 def _columns(table: LabelledTable, problem: Problem) -> pd.DataFrame:
@@ -127,7 +142,7 @@ def _columns(table: LabelledTable, problem: Problem) -> pd.DataFrame:
     )
 
 
-def _choice_of_k(right: Attempt) -> pd.DataFrame:
+def _choice_of_k(right: steps.Attempt) -> pd.DataFrame:
     curves = [
         {
             "metric": metric,
@@ -147,7 +162,7 @@ def _noise_over_splits(table: LabelledTable, problem: Problem) -> pd.DataFrame:
     else:
         groups = None if table.groups is None else table.groups.to_numpy()
         splits = draw_splits(problem.y, NOISE_SPLITS, problem.seed, groups)
-    kept = np.concatenate(rows_under_noise(problem))
+    kept = np.concatenate(curse.rows_under_noise(problem))
     thinned = [
         (np.flatnonzero(np.isin(kept, train)), np.flatnonzero(np.isin(kept, test)))
         for train, test in splits

@@ -5,7 +5,7 @@ distances, so a few predictions may rightly go either way. Each answer therefore
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,14 +15,25 @@ from knnlab.neighbors.scaling import fit_scaling
 from knnlab.neighbors.search import Split, nearest
 from knnlab.studies.activity import FIRST_K, METRICS
 from knnlab.studies.sections.split import Problem
-from knnlab.studies.sections.steps import fit_rivals, noisy_problems
+from knnlab.studies.sections.steps import fit_rivals
 
 _RELATIVE_ROUNDING = 1e-9
 _ROUNDING_OF_A_LENGTH = 1e-13  # distances found through dot products err by a share of the length
 _TREE_ROUNDING = 1e-6  # a tree compares float32 values
 
 
-class Either(NamedTuple):
+class Accepted(NamedTuple):
+    """The range of one answer. The last three say which choice it rests on, if it does."""
+
+    answer: str
+    low: float
+    high: float
+    k: int | None = None
+    metric: str | None = None
+    scaled: str | None = None  # "once" or "in each fold"
+
+
+class Extremes(NamedTuple):
     """The predictions when every tie goes to class 0, and when every tie goes to class 1."""
 
     low: np.ndarray
@@ -34,16 +45,16 @@ class Either(NamedTuple):
         return confusion_counts(truth, np.stack([worst, best]), 2)
 
 
-def knn_either(
+def knn_extremes(
     X: np.ndarray, y: np.ndarray, split: Split, max_k: int, metric: str, scale: str | None = None
-) -> Either:
+) -> Extremes:
     """The predictions for k = 1..max_k; both arrays are (max_k, test rows).
 
     Class 1 wins a vote of k exactly when its (k // 2 + 1)-th nearest row comes before class 0's
     ((k + 1) // 2)-th, so only those two distances matter, however many rows are tied.
 
     >>> X, y = np.array([[0.0], [2.0], [3.0], [1.0]]), np.array([0, 1, 1, 1])
-    >>> low, high = knn_either(X, y, (np.arange(3), np.array([3])), 3, "euclidean")
+    >>> low, high = knn_extremes(X, y, (np.arange(3), np.array([3])), 3, "euclidean")
     >>> low.ravel().tolist(), high.ravel().tolist()
     ([False, False, True], [True, False, True])
     """
@@ -61,18 +72,20 @@ def knn_either(
     negative, positive = deciding
     slack = _RELATIVE_ROUNDING * np.minimum(negative, positive)
     slack += _ROUNDING_OF_A_LENGTH * (np.abs(X[test]) ** power).sum(axis=1)
-    return Either(positive + slack < negative, positive - slack <= negative)
+    return Extremes(positive + slack < negative, positive - slack <= negative)
 
 
-def accepted_ranges(problem: Problem, scaled: np.ndarray) -> pd.DataFrame:
-    """The `low` and `high` of each `answer`; `k`, `metric` and `scaled` say what it rests on."""
+def accepted_ranges(
+    problem: Problem, scaled: np.ndarray, later: dict[str, Problem]
+) -> pd.DataFrame:
+    """A table of `Accepted`. `later` has the problem behind each k-NN answer of steps 6 and 7."""
     split, truth = (problem.train, problem.test), problem.y[problem.test]
     ranges = [
         _range("accuracy_raw", _first_accuracies(problem, problem.X)),
         _range("accuracy_scaled", _first_accuracies(problem, scaled)),
     ]
     on_test = {
-        metric: knn_either(scaled, problem.y, split, problem.max_k, metric).confusions(truth)
+        metric: knn_extremes(scaled, problem.y, split, problem.max_k, metric).confusions(truth)
         for metric in METRICS
     }
     # Scaling inside each fold is not what the activity asks for, but it is no mistake.
@@ -82,21 +95,20 @@ def accepted_ranges(problem: Problem, scaled: np.ndarray) -> pd.DataFrame:
                 _range("cv_accuracy", accuracies),
                 *_model_ranges("knn", on_test[metric][:, k - 1]),
             ]
-            ranges += [row | {"k": k, "metric": metric, "scaled": method} for row in of_choice]
+            ranges += [row._replace(k=k, metric=metric, scaled=method) for row in of_choice]
     for name, model in fit_rivals(problem, scaled).items():
         test = scaled[problem.test]
-        nudge = (name == "tree") * _TREE_ROUNDING * np.abs(test)
+        nudge = _TREE_ROUNDING * np.abs(test) if name == "tree" else 0
         predicted = np.array([model.predict(test + sign * nudge) for sign in (-1, 0, 1)])
-        either = Either(predicted.min(axis=0), predicted.max(axis=0))
-        ranges += _model_ranges(name, either.confusions(truth))
-    for count, noisy in noisy_problems(problem):
-        ranges.append(_range(f"noise.{count}.knn", _first_accuracies(noisy, noisy.X)))
+        extremes = Extremes(predicted.min(axis=0), predicted.max(axis=0))
+        ranges += _model_ranges(name, extremes.confusions(truth))
+    ranges += [_range(answer, _first_accuracies(each, each.X)) for answer, each in later.items()]
     return pd.DataFrame(ranges).astype({"k": "Int64"})
 
 
 def _first_accuracies(problem: Problem, X: np.ndarray) -> np.ndarray:
-    either = knn_either(X, problem.y, (problem.train, problem.test), FIRST_K, "euclidean")
-    return accuracy(either.confusions(problem.y[problem.test]))[:, -1]
+    extremes = knn_extremes(X, problem.y, (problem.train, problem.test), FIRST_K, "euclidean")
+    return accuracy(extremes.confusions(problem.y[problem.test]))[:, -1]
 
 
 def _possible_choices(
@@ -105,8 +117,8 @@ def _possible_choices(
     """Each k and metric that can win, with its worst and best mean accuracy over the folds."""
 
     def fold_accuracies(fold: Split, metric: str) -> np.ndarray:
-        either = knn_either(X, problem.y, fold, problem.max_k, metric, scale)
-        return accuracy(either.confusions(problem.y[fold[1]]))
+        extremes = knn_extremes(X, problem.y, fold, problem.max_k, metric, scale)
+        return accuracy(extremes.confusions(problem.y[fold[1]]))
 
     means = [
         np.mean([fold_accuracies(fold, metric) for fold in problem.folds], axis=0)
@@ -125,7 +137,7 @@ def _can_win(worst: np.ndarray, best: np.ndarray) -> np.ndarray:
     return (best >= worst.max()) & (best > to_beat)
 
 
-def _model_ranges(model: str, counts: np.ndarray) -> list[dict[str, Any]]:
+def _model_ranges(model: str, counts: np.ndarray) -> list[Accepted]:
     ends = dict(zip(["tn", "fp", "fn", "tp"], counts.reshape(2, 4).T, strict=True))
     # Where the best case predicts no positive, no case has a true one.
     ends |= {
@@ -136,5 +148,5 @@ def _model_ranges(model: str, counts: np.ndarray) -> list[dict[str, Any]]:
     return [_range(f"models.{model}.{name}", values) for name, values in ends.items()]
 
 
-def _range(answer: str, ends: np.ndarray) -> dict[str, Any]:
-    return {"answer": answer, "low": float(ends.min()), "high": float(ends.max())}
+def _range(answer: str, ends: np.ndarray) -> Accepted:
+    return Accepted(answer, float(ends.min()), float(ends.max()))

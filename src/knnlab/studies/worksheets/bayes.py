@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -48,25 +49,36 @@ _THEMES = {
 
 @dataclass(frozen=True)
 class BayesProblem:
-    """Without smoothing, `empty_term` (such as "cough = dry") rules out `empty_class`."""
+    """A table of categories and a row to classify, worked without and with smoothing."""
 
     subject: str  # what a row is, such as "patient"
-    table: pd.DataFrame  # 12 rows of text; the last column is the class
+    table: pd.DataFrame  # text; the last column is the class
     query: dict[str, str]
-    empty_term: str
-    empty_class: str
-    unsmoothed: BayesWorking
-    smoothed: BayesWorking  # alpha = 1
+
+    @cached_property
+    def unsmoothed(self) -> BayesWorking:
+        return work_bayes(self.table.iloc[:, :-1], self.table.iloc[:, -1], self.query, alpha=0)
+
+    @cached_property
+    def smoothed(self) -> BayesWorking:
+        return work_bayes(self.table.iloc[:, :-1], self.table.iloc[:, -1], self.query, alpha=1)
+
+    @property
+    def empty_bin(self) -> tuple[str, str] | None:
+        """The first term, such as "cough = dry", that no row of some class has; and that class."""
+        factors = self.unsmoothed.factors
+        zeros = ((f.term, label) for f in factors for label, share in f.values.items() if not share)
+        return next(zeros, None)
 
 
 def bayes_problem(seed: int | np.random.Generator, answer_changes: bool = True) -> BayesProblem:
     """A problem with exactly one empty bin and no tie, where smoothing changes the answer or not.
 
     >>> problem = bayes_problem(701)
-    >>> problem.table.shape, problem.unsmoothed.products[problem.empty_class]
-    ((12, 4), Fraction(0, 1))
-    >>> problem.smoothed.prediction == problem.empty_class
-    True
+    >>> problem.table.shape, problem.empty_bin
+    ((12, 4), ('cough = dry', 'flu'))
+    >>> problem.unsmoothed.prediction, problem.smoothed.prediction
+    ('cold', 'flu')
     """
     random = np.random.default_rng(seed)
     subject = list(_THEMES)[random.integers(len(_THEMES))]
@@ -74,35 +86,32 @@ def bayes_problem(seed: int | np.random.Generator, answer_changes: bool = True) 
     sizes = np.array([len(values) for values in theme.values()])
     while True:
         codes = random.integers(sizes, size=(ROWS + 1, len(sizes)))
-        if not (empty := _only_empty_bin(codes[:-1], codes[-1, :-1], sizes)):
-            continue
-        *rows, asked = [
-            [values[code] for values, code in zip(theme.values(), row, strict=True)]
-            for row in codes
-        ]
-        cells = pd.DataFrame(rows, columns=list(theme))
-        query = dict(zip(list(theme)[:-1], asked[:-1], strict=True))
-        features, labels = cells.iloc[:, :-1], cells.iloc[:, -1]
-        smoothed = work_bayes(features, labels, query, alpha=1)
-        column, label = cells.columns[empty[1]], theme[str(labels.name)][empty[0]]
-        is_clear = max(smoothed.posteriors.values()) >= _CLEAR_WIN
-        if is_clear and (smoothed.prediction == label) == answer_changes:
-            unsmoothed = work_bayes(features, labels, query, alpha=0)
-            term = f"{column} = {query[column]}"
-            return BayesProblem(subject, cells, query, term, label, unsmoothed, smoothed)
+        if _is_suitable(codes[:-1], codes[-1, :-1], sizes, answer_changes):
+            break
+    *rows, asked = [
+        [values[code] for values, code in zip(theme.values(), row, strict=True)] for row in codes
+    ]
+    query = dict(zip(list(theme)[:-1], asked[:-1], strict=True))
+    return BayesProblem(subject, pd.DataFrame(rows, columns=list(theme)), query)
 
 
-def _only_empty_bin(rows: np.ndarray, query: np.ndarray, sizes: np.ndarray) -> list[int] | None:
-    """The class and the column of the query's empty bin, if it meets just one.
+def _is_suitable(rows: np.ndarray, query: np.ndarray, sizes: np.ndarray, changes: bool) -> bool:
+    """Whether the query meets just one empty bin, and smoothing has a clear winner as asked.
 
     Each class must also have four rows or more, every value must occur, and no row be the query.
     """
     matches, labels = rows[:, :-1] == query, rows[:, -1]
-    empty = np.argwhere([~matches[labels == label].any(axis=0) for label in (0, 1)])
-    is_fit = (
-        len(empty) == 1
+    counts = np.array([matches[labels == label].sum(axis=0) for label in (0, 1)])
+    if not (
+        (counts == 0).sum() == 1
         and 4 <= labels.sum() <= ROWS - 4
         and not matches.all(axis=1).any()
         and all(len(set(column)) == size for column, size in zip(rows.T, sizes, strict=True))
-    )
-    return empty[0].tolist() if is_fit else None
+    ):
+        return False
+    products = [
+        Fraction(int(members * np.prod(count + 1)), int(np.prod(members + sizes[:-1])))
+        for count, members in zip(counts, np.bincount(labels), strict=True)
+    ]
+    winner_has_empty_bin = not counts[products.index(max(products))].all()
+    return max(products) >= _CLEAR_WIN * sum(products) and winner_has_empty_bin == changes

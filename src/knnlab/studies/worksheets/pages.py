@@ -22,7 +22,7 @@ _BAYES, _PROTOTYPES = Heading("1. Naive Bayes"), Heading("2. Neighbours and prot
 def render_problems(section: str, sheets: Sequence[Worksheet]) -> str:
     chapters = [
         Chapter(
-            f"Section {section}, worksheet {number}",
+            _title(section, number, sheet),
             [
                 Paragraph(f"Name: {'_' * 32}"),
                 *_ask_bayes(sheet.bayes),
@@ -38,13 +38,18 @@ def render_problems(section: str, sheets: Sequence[Worksheet]) -> str:
 def render_solutions(section: str, sheets: Sequence[Worksheet]) -> str:
     chapters = [
         Chapter(
-            f"Section {section}, worksheet {number}: solutions",
+            f"{_title(section, number, sheet)}: solutions",
             [*_solve_bayes(sheet.bayes), *_solve_prototypes(sheet.prototypes)],
         )
         for number, sheet in enumerate(sheets, start=1)
     ]
     lead = "For the teaching staff. Each worksheet's solutions print on one page."
     return render_page(f"Solutions for section {section}", lead, chapters, layout="sheets")
+
+
+def _title(section: str, number: int, sheet: Worksheet) -> str:
+    """All that decides a sheet, so that one printed long ago can be matched to its solution."""
+    return f"Section {section}, seed {sheet.seed}, worksheet {number}"
 
 
 def _ask_bayes(problem: BayesProblem) -> list[Block]:
@@ -74,6 +79,8 @@ def _solve_bayes(problem: BayesProblem) -> list[Block]:
             Paragraph(f"Answer: {bayes.prediction}"),
         ]
 
+    assert problem.empty_bin  # every drawn problem has one
+    term, label = problem.empty_bin
     is_same = problem.smoothed.prediction == problem.unsmoothed.prediction
     return [
         _BAYES,
@@ -81,7 +88,7 @@ def _solve_bayes(problem: BayesProblem) -> list[Block]:
             worked("a. No smoothing", problem.unsmoothed), worked("b. Smoothed", problem.smoothed)
         ),
         Paragraph(
-            f"c. No “{problem.empty_class}” row has {problem.empty_term}. That 0 wipes out the "
+            f"c. No “{label}” row has {term}. That 0 wipes out the "
             "product whatever the other columns say, yet so few rows cannot show that a value is "
             f"impossible. Here smoothing {'keeps' if is_same else 'changes'} the answer."
         ),

@@ -21,8 +21,8 @@ _TIGHT, _SCATTERED = (
 
 class _Theme(NamedTuple):
     subject: str
-    columns: tuple[str, str, str, str]  # a symbol, a small number, a larger number, the class
-    symbols: tuple[str, str]
+    columns: tuple[str, str, str, str]  # a category, a small number, a larger number, the class
+    categories: tuple[str, str]
     classes: tuple[str, str]
 
 
@@ -52,15 +52,15 @@ def prototype_problem(seed: int | np.random.Generator) -> PrototypeProblem:
     theme = _THEMES[random.integers(len(_THEMES))]
     small = range(start := int(random.integers(1, 5)), start + _LEVELS)
     large = range(start := 10 * int(random.integers(2, 6)), start + 10 * _LEVELS, 10)
-    queries = list(product(theme.symbols, small, large))
+    queries = list(product(theme.categories, small, large))
     while True:
-        symbols = random.integers(2, size=6)
+        categories = random.integers(2, size=6)
         levels = np.array([random.choice(pool, size=2).ravel() for pool in (_TIGHT, _SCATTERED)])
-        if (np.ptp(levels, axis=1) < _LEVELS - 1).any() or not np.ptp(symbols):
+        if (np.ptp(levels, axis=1) < _LEVELS - 1).any() or not np.ptp(categories):
             continue
         rows = [
             (
-                theme.symbols[symbols[n]],
+                theme.categories[categories[n]],
                 small[levels[0, n]],
                 large[levels[1, n]],
                 theme.classes[n // 3],
@@ -82,9 +82,9 @@ def prototype_problem(seed: int | np.random.Generator) -> PrototypeProblem:
 
 def _telling(solved: Solution, queries: list[tuple[str, int, int]]) -> np.ndarray:
     """The queries that stay with one prototype when normalised, and leave it when weighted too."""
-    cells = solved.columns.read(queries)
+    values = solved.columns.read(queries)
     raw, normalised = (
-        np.array([space.differences(cells, prototype) ** 2 for prototype in solved.prototypes])
+        np.array([space.differences(values, prototype) ** 2 for prototype in solved.prototypes])
         for space in (solved.raw_space, solved.space)
     )
     before, between, after = (

@@ -1,7 +1,7 @@
 """Any number of distinct by-hand problems, from a seed and a name."""
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ _SMOOTHING_CHANGES_THE_ANSWER = 2 / 3  # not always, or students could guess it
 
 
 class Worksheet(NamedTuple):
+    seed: int
     bayes: BayesProblem
     prototypes: PrototypeProblem
 
@@ -34,7 +35,7 @@ def make_worksheets(seed: int, name: str, count: int) -> list[Worksheet]:
     prototypes = _distinct(
         lambda: prototype_problem(for_prototypes), lambda problem: frozenset(problem.exercise.rows)
     )
-    return list(islice(map(Worksheet, bayes, prototypes), count))
+    return list(islice(map(Worksheet, repeat(seed), bayes, prototypes), count))
 
 
 def _distinct(draw: Callable[[], Problem], key: Callable[[Problem], Hashable]) -> Iterator[Problem]:

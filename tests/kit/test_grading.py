@@ -1,0 +1,143 @@
+"""Notebooks really run: by `knnlab grade` under Colab's libraries and ours, and by otter."""
+
+import html
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+from section_kits import kit, otter_results, rewritten, with_cells
+from studies_on_disk import ENVIRONMENT, Study
+
+from knnlab.kit.grading import PLACEHOLDER, mark_notebooks
+from knnlab.kit.marks import FULL_MARKS
+from knnlab.kit.questions import QUESTIONS
+
+pytest.importorskip("otter")
+
+CODED_BY_REPLACE = {
+    "(labels == POSITIVE).astype(int)": "labels.replace({'malignant': 1, 'benign': 0})"
+}
+WRITTEN = "=SUM(1) <b>area</b>"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """A study with a short activity, and no results but its kit."""
+    study = Study.unbuilt(tmp_path_factory.mktemp("course") / "étude 1")
+    study.set("sections.A1.max_k", 3)
+    study.build("reports/kit/A1/staff/solution.ipynb")
+    return study
+
+
+def from_the_kit(course, path):
+    return (course.root / "reports/kit/A1" / path).read_text(encoding="utf-8")
+
+
+def grade(course, *arguments, check=True):
+    return course.run("knnlab", "grade", *arguments, check=check)
+
+
+def careless(solution):
+    """Right in the end, but checked too early, mended in a check's cell, and with one bad cell."""
+    return rewritten(
+        solution,
+        {
+            "accuracy_raw = first": 'accuracy_raw = 0.1; grader.check("step2"); later = first',
+            'grader.check("step3")': 'accuracy_raw = later; grader.check("step3")',
+            "shell_fractions = [": "import no_such_library; shell_fractions = [",
+        },
+    )
+
+
+def test_a_class_is_marked_under_colabs_libraries(course, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "VIRTUAL_ENV", sys.prefix)  # as ./run sets it
+    solution = from_the_kit(course, "staff/solution.ipynb")
+    on_colab = with_cells(
+        rewritten(solution, CODED_BY_REPLACE),
+        "%matplotlib inline\nimport seaborn, statsmodels, sklearn\nversion = sklearn.__version__",
+        "if globals().get('version') != '1.6.1' or pd.__version__ != '2.2.3': del y",
+    )
+    blank = from_the_kit(course, "student/activity.ipynb").replace(PLACEHOLDER, WRITTEN, 1)
+    course.write("class/colab/activity.ipynb", on_colab)
+    course.write("class/colab/.ipynb_checkpoints/activity.ipynb", "")
+    course.write("class/=blank.ipynb", blank)
+    course.write("class/broken.ipynb", solution[:500])
+    course.write("class/essay.pdf", "")
+    course.edit("reports/kit/A1/student/activity.ipynb", "Discuss", "Stale")
+
+    result = grade(course, "A1", "class", "--out", "marks.csv")
+    assert "runs students' code" in result.stderr
+    assert "broken.ipynb: It cannot be read" in result.stdout and "essay.pdf" in result.stdout
+    marks = pd.read_csv(course.root / "marks.csv")
+    assert list(marks) == ["file", "total", *(question.title for question in QUESTIONS)]
+    assert dict(marks[["file", "total"]].to_numpy()) == {
+        "'=blank.ipynb": 0,
+        "broken.ipynb": 0,
+        "colab/activity.ipynb": FULL_MARKS,
+    }
+    answers = pd.read_csv(course.root / "marks_answers.csv", index_col="file")
+    written = answers.loc["'=blank.ipynb"].drop("feedback").dropna()
+    assert written.tolist() == [f"'{WRITTEN}"] and written.index[0].startswith("Discuss. Which")
+    page = (course.root / "marks_answers.html").read_text(encoding="utf-8")
+    assert WRITTEN not in page and WRITTEN in html.unescape(page)
+
+
+def test_the_installed_libraries_can_mark_instead(course):
+    solution = from_the_kit(course, "staff/solution.ipynb")
+    version = f"if pd.__version__ != '{pd.__version__}': del y"
+    course.write("late/careless.ipynb", with_cells(careless(solution), version))
+    grade(course, "A1", "late", "--out", "late.csv", "--installed")
+    marks = pd.read_csv(course.root / "late.csv").iloc[0]
+    assert marks["total"] == FULL_MARKS - 1 and marks["shell volumes"] == 0
+    feedback = pd.read_csv(course.root / "late_answers.csv")["feedback"][0]
+    assert "ModuleNotFoundError: No module named 'no_such_library'" in feedback
+
+
+def test_otter_counts_the_last_answer_and_quotes_an_error(tmp_path):
+    files = kit("own")
+    steps = otter_results(
+        careless(files["staff/solution.ipynb"]), files["staff/autograder.zip"], tmp_path
+    )
+    assert sum(step["max_score"] for step in steps) == FULL_MARKS
+    [short] = [step for step in steps if step["score"] < step["max_score"]]
+    assert short["name"] == "step6" and short["max_score"] - short["score"] == 1
+    assert "`import no_such_library;" in short["output"]
+    assert "No module named 'no_such_library" in short["output"]
+
+
+def test_a_notebook_that_hangs_or_crashes_keeps_its_earlier_marks(course, tmp_path):
+    blank = from_the_kit(course, "student/activity.ipynb")
+    products = "products_unsmoothed = [1/98, 0]"
+    child = tmp_path / "child"
+    hanging = (
+        "import subprocess, time\n"
+        f"open({str(child)!r}, 'w').write(str(subprocess.Popen(['sleep', '99']).pid))"
+    )
+    paths = [tmp_path / "hangs.ipynb", tmp_path / "crashes.ipynb"]
+    paths[0].write_text(with_cells('{"cells": []}', products, hanging, "time.sleep(99)"))
+    paths[1].write_text(with_cells(blank, products, "import os; os._exit(1)", at=0))
+    kit_folder = course.root / "reports/kit/A1"
+    hung, crashed = mark_notebooks(paths, kit_folder, Path(sys.executable), seconds=8)
+    assert (hung.total, crashed.total) == (1, 1)
+    assert "limit of 8 s in the cell that starts `time.sleep(99)`" in hung.trouble
+    assert "crashed Python" in crashed.trouble
+    pid = int(child.read_text())
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["a1", "one", "--out", "m.csv"], "did you mean 'A1'"),
+        (["A1", "nowhere", "--out", "m.csv"], "no .ipynb file in nowhere"),
+        (["A1", "one", "--out", "one/a.ipynb"], "is not a .csv file"),
+        (["A1", "one", "--out", "m.csv", "--installed", "--time-limit", "1"], "solution itself"),
+    ],
+)
+def test_no_marks_are_written_unless_they_can_be_fair(course, arguments, words):
+    course.write("one/a.ipynb", "{}")
+    result = grade(course, *arguments, check=False)
+    assert result.returncode == 2 and words in result.stderr
+    assert not (course.root / "m.csv").exists()
