@@ -89,7 +89,9 @@ def test_the_docs_experiment_is_built_reported_saved_and_committed(study):
         shutil.copy(REPOSITORY / name, study.root)
     for command in ("git init", "dvc init", "git add .", "git commit --message Start"):
         study.run(*command.split())
-    steps = re.findall(r"(?ms)^(?:Add to )?`([\w/.]+)`[^\n]*\n\n```\w+\n(.*?)```", page)
+    steps = re.findall(
+        r"(?ms)^(?:Add to )?`(Snakefile|[\w/]+\.\w+)`[^\n]*\n\n```\w+\n(.*?)```", page
+    )
     assert len(steps) == 4
     for path, text in steps:
         study.append(path, text)
@@ -107,7 +109,7 @@ def test_the_docs_experiment_is_built_reported_saved_and_committed(study):
 def test_the_docs_trace_every_figure(built):
     traced = built.run("python", REPOSITORY / "docs/trace_figures.py").stdout
     assert traced == (REPOSITORY / "docs/figures.md").read_text(encoding="utf-8")
-    assert traced.count("| `lecture/") == len(list(built.root.glob("figures/lecture/*.png")))
+    assert traced.count("\n| `lecture/") == len(list(built.root.glob("figures/lecture/*.png")))
 
 
 def test_dvc_shows_plots_in_a_clone_that_only_snakemake_has_built(study):

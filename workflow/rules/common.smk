@@ -36,7 +36,7 @@ PYTHON = shlex.quote(sys.executable)
 RUN = (
     'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONDONTWRITEBYTECODE= PYTHONHASHSEED=0 '
     "NUMBA_NUM_THREADS={threads} {PYTHON} -Pum knnlab.tracking.runner {input.script:q} "
-    "{output.receipt:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q} >&2"
+    "{output.receipt:q} 2>&1 | tee {log:q} >&2"
 )
 
 

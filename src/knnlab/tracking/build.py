@@ -17,7 +17,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -26,28 +26,20 @@ from knnlab.studies.params import Params, load_params
 from knnlab.studies.preflight import check_against_data
 from knnlab.tracking.audit import NEVER_BUILT, Audit
 from knnlab.tracking.captions import write_captions
+from knnlab.tracking.jobs import SETTINGS, STAGING, Job, leave_job
 from knnlab.tracking.leftovers import Results
 from knnlab.tracking.receipts import (
     RECEIPTS,
-    SETTINGS,
-    STAGING,
     in_result_folder,
     is_under,
     job_of,
+    receipt_path,
     result_files,
 )
 
 _MOST_CAUSES = 5
 # Unlike Snakemake's own lock, the operating system frees this one when the process dies.
 _LOCK = FileLock(Path(".snakemake/building.lock"), thread_local=False)
-
-
-class Job(NamedTuple):
-    """The files that a rule lists for one job, without the receipt."""
-
-    script: str
-    inputs: list[str]
-    outputs: list[str]
 
 
 class Build:
@@ -59,6 +51,7 @@ class Build:
         self._causes: set[str] = set()
         self._settled: set[str] = set()
         self._is_expanding = False
+        self._began = time.time()
         self._results: Results | None = None
         with self._in_one_line():
             if config:  # no job would see it
@@ -102,6 +95,7 @@ class Build:
             )
         name = job_of(receipt)
         self._jobs[name] = job = self._files_of(rule, wildcards, script, receipt)
+        leave_job(name, job)
         results.protect(job.outputs)  # Snakemake deletes a job's outputs before it starts it
         write_captions(job.outputs)
         if cause := self._why_stale(name, self._audit):
@@ -162,14 +156,17 @@ class Build:
 
     def _end(self, results: Results) -> None:
         workflow = self._workflow
+        # Only a build has a scheduler; --summary, --report and the like have none.
+        is_build = workflow.scheduler is not None and not workflow.touch
+        unfinished = list(workflow.dag.needrun_jobs()) if is_build else []
         with self._in_one_line():
-            # Only a build has a scheduler; --summary, --report and the like have none.
-            if workflow.scheduler and not workflow.touch and not any(workflow.dag.needrun_jobs()):
-                if workflow.dryrun:
-                    for path in self._leftovers(results)[:1]:
-                        self._say_stale(f"{path} is left over")
-                else:
-                    self._finish(results)
+            if is_build and workflow.dryrun:
+                for path in self._leftovers(results)[:1]:
+                    self._say_stale(f"{path} is left over")
+            elif unfinished:
+                _repeat_errors([Path(log) for job in unfinished for log in job.log], self._began)
+            elif is_build:
+                self._finish(results)
         self._say_what_is_set_aside()
 
     def _finish(self, results: Results) -> None:
@@ -211,10 +208,7 @@ class Build:
             found = result_files({n: r for n, r in self._audit.receipts.items() if n in self._jobs})
         needed = {path for job in jobs for path in [*job.input, *job.output]}
         needed |= {path for job in self._jobs.values() for path in job.outputs}
-        return sorted(path for path in found - needed if not self._is_own_receipt(path))
-
-    def _is_own_receipt(self, path: str) -> bool:
-        return is_under(path, RECEIPTS) and job_of(path) in self._jobs
+        return sorted(found - needed - {receipt_path(name).as_posix() for name in self._jobs})
 
     def _say_what_is_set_aside(self) -> None:
         for path, copy in (self._results.set_aside() if self._results else {}).items():
@@ -236,6 +230,14 @@ def stop_timers() -> None:
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.cancel()
+
+
+def _repeat_errors(logs: list[Path], since: float) -> None:
+    """End on each failed job's last line, which Snakemake's account has pushed off the screen."""
+    for log in logs:
+        if log.is_file() and log.stat().st_mtime >= since:
+            for line in log.read_text(errors="replace").splitlines()[-1:]:
+                print(f"{line} (see {log})", file=sys.stderr)
 
 
 def _bring_back_from_the_future(paths: list[str]) -> None:

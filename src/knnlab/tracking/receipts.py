@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 RESULT_FOLDERS = (Path("data/datasets"), Path("data/slices"), Path("figures"), Path("reports"))
 METRICS = Path("reports/metrics")
 RECEIPTS = Path("reports/receipts")
-SETTINGS = Path(".snakemake/settings.json")  # params.yaml as it was checked, for the jobs to read
-STAGING = Path(".snakemake/staging")
 KIT = Path("reports/kit")
 # Each is built by the target of its name, kept fresh while it exists, and not saved by DVC.
 ON_REQUEST = (KIT, Path("reports/slides"), Path("reports/public"))

@@ -4,14 +4,13 @@ import gc
 import runpy
 import shutil
 import sys
-from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
+from knnlab.tracking.jobs import STAGING, find_job
 from knnlab.tracking.receipts import (
     LIBRARIES,
-    STAGING,
     Receipt,
     digest,
     is_under,
@@ -26,8 +25,9 @@ _COMMON_RULES = "workflow/rules/common.smk"  # it holds the command that runs ev
 _CODE_SUFFIXES = (".py", ".mplstyle")
 
 
-def run_job(job: str, script: str, inputs: list[str], outputs: list[str], staging: Path) -> Receipt:
+def run_job(job: str, script: str, staging: Path) -> Receipt:
     """Call the script's `main`, with the parts of the job's name after the first as arguments."""
+    _, inputs, outputs = find_job(job)
     still_wanted = staging / "wanted"  # a later run empties the staging folder
     still_wanted.touch()
     watch = Watch()
@@ -57,7 +57,7 @@ def run_job(job: str, script: str, inputs: list[str], outputs: list[str], stagin
         shutil.move(staged, path)
     return Receipt(
         script=script,
-        rule_inputs=sorted(set(inputs)),
+        rule_inputs=inputs,
         settings=dict(sorted(step.used_settings.items())),
         libraries={
             name: library_version(name)
@@ -66,7 +66,7 @@ def run_job(job: str, script: str, inputs: list[str], outputs: list[str], stagin
         },
         code={path: found for path, found in read.items() if _is_code(path)},
         inputs={path: found for path, found in read.items() if not _is_code(path)},
-        outputs={path: digest(path) for path in sorted(outputs)},
+        outputs={path: digest(path) for path in outputs},
     )
 
 
@@ -75,27 +75,19 @@ def _is_code(path: str) -> bool:
     return is_under(path, *CODE_FOLDERS) or path.endswith(_CODE_SUFFIXES)
 
 
-def main() -> None:
+def main(script: str, receipt_file: str) -> None:
     # Imports allocate a million long-lived objects, which the default would scan again and again.
     gc.set_threshold(200_000)
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("script")
-    parser.add_argument("receipt")
-    parser.add_argument("--input", nargs="*")
-    parser.add_argument("--output", nargs="*")
-    given = parser.parse_args()
-    inputs = [path for path in given.input if path != given.script]
-    outputs = [path for path in given.output if path != given.receipt]
     STAGING.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=STAGING) as folder:
         try:
-            receipt = run_job(job_of(given.receipt), given.script, inputs, outputs, Path(folder))
+            receipt = run_job(job_of(receipt_file), script, Path(folder))
         except InputError as error:
             sys.exit(f"error: {error}")
         Path(folder, "receipt").write_bytes(receipt.to_json())
-        shutil.move(Path(folder, "receipt"), given.receipt)
+        shutil.move(Path(folder, "receipt"), receipt_file)
     gc.freeze()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

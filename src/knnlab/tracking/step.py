@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from knnlab.errors import InputError
 from knnlab.results.store import Store
-from knnlab.tracking.receipts import SETTINGS, setting_at
+from knnlab.tracking.jobs import SETTINGS
+from knnlab.tracking.receipts import setting_at
 from knnlab.tracking.watch import Watch
 
 if TYPE_CHECKING:
