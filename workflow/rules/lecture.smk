@@ -2,7 +2,11 @@
 #
 # Topics go in batches, since starting a job costs as much as drawing five figures.
 
-from knnlab.studies.lecture.outputs import TOPICS
+from knnlab.errors import InputError
+from knnlab.results.paths import metrics_path
+from knnlab.studies.lecture import outputs as lecture_outputs
+
+TOPICS = lecture_outputs.topics(settings.lecture)
 
 
 def lecture_tables(*topics):
@@ -135,11 +139,23 @@ rule draw_fresh_seeds:
         RUN
 
 
+def claimed_metrics(wildcards):
+    """The metrics files that the claims are about. A user's own rule may write one."""
+    paths = {name: metrics_path(name) for name in settings.claims.metrics_files}
+    for name, path in paths.items():
+        if not any(rule.is_producer(path) for rule in workflow.rules):
+            with build.in_one_line():
+                raise InputError(
+                    f"params.yaml: claims: no rule writes {path}; start a claim's name with that "
+                    "of a metrics file, as in section_A1.best_k"
+                )
+    return list(paths.values())
+
+
 rule check_claims:
     """Stated values against computed ones."""
     input:
-        "reports/metrics/lecture.json",
-        "reports/metrics/lecture_geometry.json",
+        claimed_metrics,
         lecture_tables("fresh_seeds"),
         script=tracked("scripts/check_claims.py"),
     output:

@@ -53,7 +53,7 @@ class Build:
         self._is_expanding = False
         self._began = time.time()
         self._results: Results | None = None
-        with self._in_one_line():
+        with self.in_one_line():
             if config:  # no job would see it
                 raise InputError(
                     "--config has no effect here; edit params.yaml, or use `dvc exp run -S`"
@@ -68,7 +68,7 @@ class Build:
         def check_receipt(wildcards: Any) -> str:
             if self._results and not self._is_expanding:
                 rule = next(rule for rule in self._workflow.rules if check_receipt in rule.input)
-                with self._in_one_line():
+                with self.in_one_line():
                     self._check(rule, dict(wildcards.items()), script, self._results)
             return script
 
@@ -159,7 +159,7 @@ class Build:
         # Only a build has a scheduler; --summary, --report and the like have none.
         is_build = workflow.scheduler is not None and not workflow.touch
         unfinished = list(workflow.dag.needrun_jobs()) if is_build else []
-        with self._in_one_line():
+        with self.in_one_line():
             if is_build and workflow.dryrun:
                 for path in self._leftovers(results)[:1]:
                     self._say_stale(f"{path} is left over")
@@ -215,7 +215,7 @@ class Build:
             print(f"kept: {path} had been edited by hand; your copy is {copy}", file=sys.stderr)
 
     @contextmanager
-    def _in_one_line(self) -> Iterator[None]:
+    def in_one_line(self) -> Iterator[None]:
         """Stop with the error alone, where Snakemake would print a traceback."""
         try:
             yield

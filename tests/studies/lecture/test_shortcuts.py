@@ -10,6 +10,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from knnlab.studies.lecture.experiments import voting
 from knnlab.studies.lecture.experiments.distances import _concentration
 from knnlab.studies.lecture.experiments.splits import Curve, draw_splits, knn_test_and_training
 from knnlab.studies.lecture.experiments.trees import tree_accuracy, tree_test_and_training
@@ -44,6 +45,13 @@ def test_knn_drawn_in_turn():
     np.testing.assert_equal([curve.accuracy for curve in curves], list(expected))
 
 
+def test_predictions_made_a_few_queries_at_a_time(monkeypatch):
+    monkeypatch.setattr(voting, "_NEIGHBORS_AT_ONCE", 100)
+    (X, y), ks = make_blobs(90, cluster_std=4, random_state=3), [6, 1, 50]
+    expected = [KNeighborsClassifier(k).fit(X[:50], y[:50]).predict(X[50:]) for k in ks]
+    np.testing.assert_equal(voting.predict(X[:50], y[:50], X[50:], *ks), expected)
+
+
 def test_trees_drawn_in_turn():
     (X, y), leaves = load_iris(return_X_y=True), [3, 6, 12]
     curves = tree_test_and_training(X, y, leaves, 0.1, splits=6, seed=7)
@@ -64,7 +72,7 @@ def test_one_tree_serves_every_size(data, seed):
 
 def test_distances_summed_a_few_dimensions_at_a_time():
     points = np.random.RandomState(5).uniform(size=(1000, 7))
-    for row in _concentration(5, [1, 2, 7]).itertuples():
+    for row in _concentration(1000, [1, 2, 7], seed=5).itertuples():
         pairs = pdist(points[:, : row.dimensions])
         assert (row.minimum, row.average) == pytest.approx((pairs.min(), pairs.mean()))
 

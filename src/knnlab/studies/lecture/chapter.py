@@ -5,6 +5,7 @@ import pandas as pd
 from knnlab.results.blocks import Block, Chapter, Heading, Table, load_figures
 from knnlab.results.store import Metrics, Store, Tables
 from knnlab.studies.lecture.settings import LectureSettings
+from knnlab.studies.lecture.wording import about
 
 _OUTLINE = {
     "The rule, k and scaling": ["rule", "varying_k"],
@@ -23,7 +24,7 @@ def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
         blocks.append(Heading(heading))
         for name, figure in load_figures(store, "lecture", *topics).items():
             blocks += [figure, after[name]] if name in after else [figure]
-    findings = _findings(store.read_metrics("lecture") | store.read_metrics("lecture_geometry"))
+    metrics = store.read_metrics("lecture") | store.read_metrics("lecture_geometry")
     rules = [
         "lecture_geometry",
         "lecture_examples",
@@ -31,17 +32,17 @@ def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
         "draw_examples",
         "draw_real_data",
     ]
-    return [Chapter("The lecture", blocks, findings, rules, settings)]
+    return [Chapter("The lecture", blocks, _findings(metrics, settings), rules, settings)]
 
 
-def _findings(metrics: Metrics) -> list[str]:
-    iris, digits = metrics["iris"], metrics["digits"]["test_33"]
-    ratio = metrics["distance_ratio"]["euclidean"]
+def _findings(metrics: Metrics, settings: LectureSettings) -> list[str]:
+    iris, digits = metrics["iris"], next(iter(metrics["digits"].values()))
+    ratio, most = metrics["distance_ratio"]["euclidean"], settings.distances.dimensions[-1]
     return [
         f"k-NN gets {iris['best_accuracy']:.1%} of test irises right at k = {iris['best_k']}, and "
         f"{digits['best_accuracy']:.1%} of handwritten digits at k = {digits['best_k']}.",
-        f"Among random points, the farthest pair is {ratio['d2']:,.0f} times as far apart as the "
-        f"nearest in 2 dimensions, and {ratio['d1000']:.2f} times in 1,000.",
+        f"Among random points, the farthest pair is {about(ratio['d2'])} times as far apart as the "
+        f"nearest in 2 dimensions, and {about(ratio[f'd{most}'])} times in {most:,}.",
     ]
 
 
@@ -49,7 +50,8 @@ def _tables_by_figure(tables: Tables) -> dict[str, Table]:
     """The table to print after a figure, by that figure's name."""
     ratios = tables["distance_ratios"].pivot_table("ratio", "dimensions", "metric", sort=False)
     ratios = ratios.reset_index().rename(columns=str.capitalize)
-    outcomes = tables["circles_outcomes"].set_axis(["k", "TP", "FN", "FP", "TN", *_SCORES], axis=1)
+    shown = {name.lower(): name for name in ["k", "TN", "FP", "FN", "TP", *_SCORES]}
+    outcomes = tables["circles_outcomes"][list(shown)].rename(columns=shown)
     return {
         "distance_ratios": Table(
             "The farthest pair’s distance over the nearest pair’s",
@@ -74,4 +76,4 @@ def _leaders(curve: pd.DataFrame) -> Table:
         "training_accuracy": "Training accuracy",
     }
     best = curve.nlargest(5, "test_accuracy")[["k", *columns]].rename(columns=columns)
-    return Table(f"The {len(best)} best k on iris", best, dict.fromkeys(columns.values(), ".2%"))
+    return Table("The best k on iris", best, dict.fromkeys(columns.values(), ".2%"))

@@ -1,12 +1,14 @@
 """Each claim of the lecture beside what was computed."""
 
+import numpy as np
 import pandas as pd
 
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.results.store import Store
+from knnlab.results.wording import counted, joined
 from knnlab.studies.lecture.settings import LectureSettings
 
-_MOST_NAMED = 2  # of the failed claims, in a finding
+_MOST_NAMED = 4  # of the false claims, in a finding
 
 
 def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
@@ -25,32 +27,50 @@ def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
         *([] if claims.empty else [_summary(claims)]),
         f"On iris the lecture’s seed picks k = {crowned}, as do {iris['seeds_won'][crowned]} of "
         f"{iris['seeds_won'].sum()} fresh seeds. Over the same {iris['splits'].max():,} splits "
-        f"for every k, the leaders are {leaders}.",
+        f"for every k, the lead goes to {leaders}.",
     ]
     rules = ["repeat_lecture", "check_claims", "draw_fresh_seeds"]
     return [Chapter("The lecture’s claims", blocks, findings, rules, settings)]
 
 
+def _is_fragile(claims: pd.DataFrame) -> pd.Series:
+    """Whether each claim fails on most fresh seeds."""
+    return (2 * claims["fresh_seeds_held"] < claims["fresh_seeds"]).fillna(False).astype(bool)
+
+
 def _summary(claims: pd.DataFrame) -> str:
-    failed, seeded = claims[~claims["holds"]], claims.dropna(subset="fresh_seeds")
-    text = (
-        f"{len(claims) - len(failed)} of the lecture’s {len(claims)} claims hold on its own seeds."
+    failed, fragile = claims[~claims["holds"]], claims[claims["holds"] & _is_fragile(claims)]
+    sentences = [
+        f"The claim “{claim.wording}” is false: stated {claim.stated}, computed {claim.computed}."
+        for claim in failed.head(_MOST_NAMED).itertuples()
+    ]
+    if len(fragile):
+        named = joined(
+            f"“{claim.wording}” (holds on {claim.fresh_seeds_held} of {claim.fresh_seeds})"
+            for claim in fragile.itertuples()
+        )
+        sentences.append(f"True on the lecture’s seed, but not on most fresh ones: {named}.")
+    held = len(claims) - len(failed)
+    sentences.append(
+        f"On its own seeds, the lecture is right in {held} of {counted(len(claims), 'claim')}."
     )
-    for claim in failed.head(_MOST_NAMED).itertuples():
-        text += f" “{claim.wording}” does not: stated {claim.stated}, computed {claim.computed}."
-    if len(seeded):
-        fragile = (2 * seeded["fresh_seeds_held"] < seeded["fresh_seeds"]).sum()
-        text += f" Of the {len(seeded)} that rest on a seed, {fragile} fail on most fresh seeds."
-    return text
+    return " ".join(sentences)
 
 
 def _verdicts(claims: pd.DataFrame) -> list[Block]:
+    """The false claims come first, then those that hold on the fewest fresh seeds."""
+    claims = claims.assign(share=claims["fresh_seeds_held"] / claims["fresh_seeds"])
+    claims = claims.sort_values(["holds", "share"], kind="stable", ignore_index=True)
     held = claims["fresh_seeds_held"].astype(str) + " of " + claims["fresh_seeds"].astype(str)
     shown = {
         "Claim": claims["wording"],
         "Stated": claims["stated"],
         "Computed": claims["computed"],
-        "Verdict": claims["holds"].map({True: "holds", False: "does not hold"}),
+        "Verdict": np.select(
+            [~claims["holds"], _is_fragile(claims)],
+            ["does not hold", "fails on most fresh seeds"],
+            "holds",
+        ),
         "Holds on fresh seeds": held.where(claims["fresh_seeds"].notna(), "rests on no seed"),
         "They usually give": claims["usually"],
     }

@@ -5,9 +5,7 @@ import pandas as pd
 
 from knnlab.classifiers.bayes_working import work_bayes
 from knnlab.results.store import Metrics, Tables
-
-_MENINGITIS, _STIFF_NECK, _STIFF_NECK_IF_MENINGITIS = 1e-4, 0.05, 0.75
-_FEATURES, _VALUES, _WORDS = 20, 10, 1000
+from knnlab.studies.lecture.settings import Bayes, ParameterCounts
 
 # From Tan, Steinbach and Kumar, Introduction to Data Mining. Income is in thousands.
 _TAX_RECORDS = [
@@ -25,22 +23,16 @@ _TAX_RECORDS = [
 _TAX_QUERY = {"Refund": "No", "Status": "Married"}
 
 
-def run() -> tuple[Tables, Metrics]:
-    posterior = _STIFF_NECK_IF_MENINGITIS * _MENINGITIS / _STIFF_NECK
-    rule = {
-        "prior": _MENINGITIS,
-        "likelihood": _STIFF_NECK_IF_MENINGITIS,
-        "evidence": _STIFF_NECK,
-        "posterior": posterior,
-    }
+def run(rule: Bayes, counts: ParameterCounts) -> tuple[Tables, Metrics]:
+    posterior = rule.likelihood * rule.prior / rule.evidence
     records = pd.DataFrame(_TAX_RECORDS, columns=["Refund", "Status", "Income", "Evade"])
     workings = {
         alpha: work_bayes(records[list(_TAX_QUERY)], records["Evade"], _TAX_QUERY, alpha)
         for alpha in (0, 1)
     }
     tables = {
-        "bayes_rule": pd.DataFrame([rule]),
-        "parameter_counts": _parameter_counts(),
+        "bayes_rule": pd.DataFrame([rule.model_dump() | {"posterior": posterior}]),
+        "parameter_counts": _parameter_counts(counts),
         "tax_records": records,
         "tax_product": pd.concat([w.table().assign(alpha=alpha) for alpha, w in workings.items()]),
     }
@@ -51,14 +43,15 @@ def run() -> tuple[Tables, Metrics]:
     return tables, {"bayes": {"meningitis_posterior": posterior, "tax_products": products}}
 
 
-def _parameter_counts() -> pd.DataFrame:
+def _parameter_counts(counts: ParameterCounts) -> pd.DataFrame:
     """For each class: bins for many-valued features, and free parameters for binary words."""
-    features, words = np.arange(1, _FEATURES + 1), np.r_[1, 10 : _WORDS + 1 : 10]
-    bins = {"features": features, "naive": _VALUES * features, "joint": float(_VALUES) ** features}
+    features, values = np.arange(1, counts.features + 1), counts.values
+    words = np.unique(np.linspace(0, counts.words, 101).round().astype(int).clip(min=1))
+    bins = {"features": features, "naive": values * features, "joint": float(values) ** features}
     parameters = {"features": words, "naive": words, "joint": 2.0**words - 1}
     return pd.concat(
         [
-            pd.DataFrame({"counted": "bins", "values": _VALUES} | bins),
+            pd.DataFrame({"counted": "bins", "values": values} | bins),
             pd.DataFrame({"counted": "parameters", "values": 2} | parameters),
         ]
     )

@@ -8,18 +8,22 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 from knnlab.results.store import Metrics, Tables
+from knnlab.studies.lecture.settings import (
+    Concentration,
+    ConcentrationTrials,
+    Distances,
+    DistanceTrials,
+)
 
-_POINTS = 1000
-# The claims are judged at these dimensions, for the lecture's seed and for fresh ones alike.
-_COSINE_JUDGED_AT = 100
-_CLIMB_JUDGED_AT = (1, 3, 10, 30, 100)
+# The ratio wavers from one dimension to the next, so its climb is judged in these strides.
+_STRIDES = (1, 3, 10, 30, 100, 300)
 
 
-def run() -> tuple[Tables, Metrics]:
-    random = np.random.RandomState(0)
-    clouds = {d: random.normal(size=(_POINTS, d)) for d in (2, 3, 100, 1000)}
+def run(normal: Distances, uniform: Concentration) -> tuple[Tables, Metrics]:
+    random, most = np.random.RandomState(normal.seed), uniform.max_dimensions
+    clouds = {d: random.normal(size=(normal.points, d)) for d in (2, 3, *normal.dimensions)}
     ratios = _distance_ratios(clouds.values(), ["euclidean", "manhattan", "cosine"])
-    concentration = _concentration(0, range(1, 101))
+    concentration = _concentration(uniform.points, range(1, most + 1), uniform.seed)
     tables = {
         "clouds": pd.concat([_cloud_table(clouds[d]) for d in (2, 3)]),
         "distance_ratios": ratios,
@@ -30,21 +34,21 @@ def run() -> tuple[Tables, Metrics]:
             metric: {f"d{row.dimensions}": row.ratio for row in rows.itertuples()}
             for metric, rows in ratios.groupby("metric", sort=False)
         }
-        | {"cosine_above_euclidean": _cosine_above_euclidean(ratios)},
+        | {"cosine_above_euclidean": _cosine_above_euclidean(ratios, normal)},
         "concentration": {
-            "ratio_d100": concentration["ratio"].iloc[-1],
-            "climbs": _climbs(concentration),
+            f"ratio_d{most}": concentration["ratio"].iloc[-1],
+            "climbs": _climbs(concentration, uniform),
         },
     }
 
 
-def cosine_concentrates_less(seed: int) -> bool:
-    cloud = np.random.RandomState(seed).normal(size=(_POINTS, _COSINE_JUDGED_AT))
-    return _cosine_above_euclidean(_distance_ratios([cloud], ["euclidean", "cosine"]))
+def cosine_concentrates_less(settings: DistanceTrials, seed: int) -> bool:
+    cloud = np.random.RandomState(seed).normal(size=(settings.points, settings.dimensions[0]))
+    return _cosine_above_euclidean(_distance_ratios([cloud], ["euclidean", "cosine"]), settings)
 
 
-def min_over_average_climbs(seed: int) -> bool:
-    return _climbs(_concentration(seed, _CLIMB_JUDGED_AT))
+def min_over_average_climbs(settings: ConcentrationTrials, seed: int) -> bool:
+    return _climbs(_concentration(settings.points, _judged_at(settings), seed), settings)
 
 
 def _distance_ratios(clouds: Iterable[np.ndarray], metrics: Sequence[str]) -> pd.DataFrame:
@@ -73,10 +77,10 @@ def _cloud_table(cloud: np.ndarray) -> pd.DataFrame:
     return table.assign(dimensions=cloud.shape[1], pair=pair)
 
 
-def _concentration(seed: int, dimensions: Sequence[int]) -> pd.DataFrame:
+def _concentration(count: int, dimensions: Sequence[int], seed: int) -> pd.DataFrame:
     """The same uniform points gain coordinates, so each dimension adds to the sums so far."""
-    points = np.random.RandomState(seed).uniform(size=(_POINTS, dimensions[-1]))
-    squared = np.zeros(_POINTS * (_POINTS - 1) // 2)
+    points = np.random.RandomState(seed).uniform(size=(count, dimensions[-1]))
+    squared = np.zeros(count * (count - 1) // 2)
     scratch, rows = np.empty_like(squared), []
     for done, d in pairwise([0, *dimensions]):
         squared += pdist(points[:, done:d], "sqeuclidean", out=scratch)
@@ -86,11 +90,16 @@ def _concentration(seed: int, dimensions: Sequence[int]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["dimensions", "minimum", "average", "ratio"])
 
 
-def _cosine_above_euclidean(ratios: pd.DataFrame) -> bool:
-    ratio = ratios[ratios["dimensions"] == _COSINE_JUDGED_AT].set_index("metric")["ratio"]
+def _cosine_above_euclidean(ratios: pd.DataFrame, settings: DistanceTrials) -> bool:
+    ratio = ratios[ratios["dimensions"] == settings.dimensions[0]].set_index("metric")["ratio"]
     return bool(ratio["cosine"] > ratio["euclidean"])
 
 
-def _climbs(concentration: pd.DataFrame) -> bool:
-    judged = concentration[concentration["dimensions"].isin(_CLIMB_JUDGED_AT)]
+def _judged_at(settings: ConcentrationTrials) -> list[int]:
+    most = settings.max_dimensions
+    return [*(d for d in _STRIDES if 2 * d <= most), most]
+
+
+def _climbs(concentration: pd.DataFrame, settings: ConcentrationTrials) -> bool:
+    judged = concentration[concentration["dimensions"].isin(_judged_at(settings))]
     return bool((np.diff(judged["ratio"]) > 0).all())

@@ -6,7 +6,7 @@ Here all k, and all sizes of tree, share a seed's splits, which is the fair way 
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,45 +14,69 @@ from sklearn.datasets import load_iris
 
 from knnlab.evaluation.sweep import sweep_k
 from knnlab.results.store import Tables
-from knnlab.studies.lecture.claims import agreed
-from knnlab.studies.lecture.experiments import circles, digits, distances, iris
+from knnlab.studies.lecture.claims import Value, agreed
+from knnlab.studies.lecture.experiments import circles, digits, distances
 from knnlab.studies.lecture.experiments.splits import Curve, draw_splits
 from knnlab.studies.lecture.experiments.trees import tree_accuracy
+from knnlab.studies.lecture.settings import (
+    CircleTrials,
+    ConcentrationTrials,
+    DigitTrials,
+    DistanceTrials,
+    IrisTrials,
+    TreeTrials,
+)
 
 _FIRST_SEED = 1000
 _COSTLY_SHARE = 0.2  # of the seeds, for trees, digits and the distances of 1,000 points
 
 
-def run(splits: int, count: int) -> Tables:
+class Trials(NamedTuple):
+    """The settings of the examples that are rerun, by their keys in `lecture`."""
+
+    iris: IrisTrials
+    iris_tree: TreeTrials
+    circles: CircleTrials
+    digits: DigitTrials
+    distances: DistanceTrials
+    concentration: ConcentrationTrials
+
+
+def run(trials: Trials, splits: int, count: int) -> Tables:
     """What each seed gives for each claim, and iris over all the seeds' splits together."""
     seeds = range(_FIRST_SEED, _FIRST_SEED + count)
     few = seeds[: math.ceil(_COSTLY_SHARE * count)]
-    X, y = load_iris(return_X_y=True)
-    on_iris = _knn_curves(X, y, iris.KS, [iris.TEST_SHARE], splits, seeds)
-    rings = {seed: circles.make_rings(seed) for seed in seeds}
-    outcomes = [circles.first_half_outcomes(*ring)["k5"] for ring in rings.values()]
-    found: dict[str, list[Any]] = {
+    (X, y), ks = load_iris(return_X_y=True), trials.iris.k_range
+    on_iris = _knn_curves(X, y, ks, [trials.iris.test_share], splits, seeds)
+    rings = {seed: circles.make_rings(trials.circles, seed) for seed in seeds}
+    outcomes = [circles.outcome_on_second_half(*ring, circles.CLAIMED_K) for ring in rings.values()]
+    on_rings = [
+        _knn_curves(*ring, trials.circles.k_range, [trials.circles.test_share], splits, [seed])[0]
+        for seed, ring in rings.items()
+    ]
+    found: dict[str, Sequence[Value]] = {
         "iris_best_k": [curve.best for curve in on_iris],
         "iris_error_bar_overlaps": [curve.overlapping for curve in on_iris],
         "circles_accuracy": [outcome["accuracy"] for outcome in outcomes],
         "circles_precision": [outcome["precision"] for outcome in outcomes],
         "circles_recall": [outcome["recall"] for outcome in outcomes],
-        "circles_best_k": [
-            _knn_curves(*ring, circles.KS, [circles.TEST_SHARE], splits, [seed])[0].best
-            for seed, ring in rings.items()
+        "circles_best_k": [curve.best for curve in on_rings],
+        "iris_tree_best_leaves": [_best_tree(X, y, trials.iris_tree, splits, seed) for seed in few],
+        "digits_best_k": _best_on_digits(trials.digits, splits, few),
+        "min_over_average_climbs": [
+            distances.min_over_average_climbs(trials.concentration, seed) for seed in few
         ],
-        "iris_tree_best_leaves": [_best_tree(X, y, splits, seed) for seed in few],
-        "digits_best_k": _best_on_digits(splits, few),
-        "min_over_average_climbs": [distances.min_over_average_climbs(seed) for seed in few],
-        "cosine_concentrates_less": [distances.cosine_concentrates_less(seed) for seed in few],
+        "cosine_concentrates_less": [
+            distances.cosine_concentrates_less(trials.distances, seed) for seed in few
+        ],
     }
     rows = [
         (claim, seed, json.dumps(value))
         for claim, values in found.items()
         for seed, value in zip(seeds, values, strict=False)
     ]
-    pooled = Curve("k", iris.KS, np.concatenate([curve.accuracy for curve in on_iris]))
-    wins = [found["iris_best_k"].count(k) for k in iris.KS]
+    pooled = Curve("k", ks, np.concatenate([curve.accuracy for curve in on_iris]))
+    wins = [found["iris_best_k"].count(k) for k in ks]
     return {
         "fresh_seeds": pd.DataFrame(rows, columns=["claim", "seed", "computed"]),
         "iris_same_splits": pooled.table().assign(seeds_won=wins),
@@ -78,13 +102,13 @@ def _knn_curves(
     return [Curve("k", ks, block) for block in accuracy.reshape(-1, splits, len(ks))]
 
 
-def _best_tree(X: np.ndarray, y: np.ndarray, splits: int, seed: int) -> int:
+def _best_tree(X: np.ndarray, y: np.ndarray, trees: TreeTrials, splits: int, seed: int) -> int:
     random = np.random.RandomState(seed)
-    drawn = draw_splits(random, len(X), iris.TREE_TEST_SHARE, splits)
-    return Curve("leaves", iris.LEAVES, tree_accuracy(X, y, iris.LEAVES, drawn, random)).best
+    drawn = draw_splits(random, len(X), trees.test_share, splits)
+    return Curve("leaves", trees.leaves, tree_accuracy(X, y, trees.leaves, drawn, random)).best
 
 
-def _best_on_digits(splits: int, seeds: Sequence[int]) -> list[int | list[int]]:
-    curves = _knn_curves(*digits.load_shuffled(), digits.KS, digits.TEST_SHARES, splits, seeds)
+def _best_on_digits(trials: DigitTrials, splits: int, seeds: Sequence[int]) -> list[Value]:
+    curves = _knn_curves(*digits.load_shuffled(), trials.k_range, trials.test_shares, splits, seeds)
     bests = np.reshape([curve.best for curve in curves], (len(seeds), -1))
     return [agreed(of_seed) for of_seed in bests.tolist()]

@@ -8,24 +8,24 @@ from knnlab.results.store import Metrics, Tables
 from knnlab.studies.lecture.experiments.splits import draw_splits, knn_test_and_training
 from knnlab.studies.lecture.experiments.trees import predict_by_tree, tree_test_and_training
 from knnlab.studies.lecture.experiments.voting import point_table, predict, region_table
-
-KS, TEST_SHARE = range(2, 20), 0.33
-LEAVES, TREE_TEST_SHARE = range(3, 20), 0.1
-_DRAWN_FEATURES = [0, 2]
+from knnlab.studies.lecture.settings import Iris, IrisTree
 
 
-def run(splits: int) -> tuple[Tables, Metrics]:
+def run(settings: Iris, trees: IrisTree, splits: int) -> tuple[Tables, Metrics]:
     iris = load_iris()
     X, y, classes = iris.data, iris.target, list(iris.target_names)
-    drawn = draw_splits(np.random.RandomState(0), len(X), TEST_SHARE, splits * len(KS))
-    knn, knn_training = knn_test_and_training(X, y, KS, drawn)
-    tree, tree_training = tree_test_and_training(X, y, LEAVES, TREE_TEST_SHARE, splits, seed=0)
+    random, ks = np.random.RandomState(settings.seed), settings.k_range
+    drawn = draw_splits(random, len(X), settings.test_share, splits * len(ks))
+    knn, knn_training = knn_test_and_training(X, y, ks, drawn)
+    tree, tree_training = tree_test_and_training(
+        X, y, trees.leaves, trees.test_share, splits, trees.seed
+    )
 
-    flat = X[:, _DRAWN_FEATURES]
+    names = [f"{feature} (cm)" for feature in settings.features]
+    flat = X[:, [iris.feature_names.index(name) for name in names]]
     plane = Plane.around(flat, cells=200)
-    by_knn = {f"k = {knn.best}": predict(flat, y, plane.centres, knn.best)[:, -1]}
+    by_knn = {f"k = {knn.best}": predict(flat, y, plane.centres, knn.best)[0]}
     by_tree = {f"{tree.best} leaves": predict_by_tree(flat, y, plane.centres, tree.best)}
-    names = [iris.feature_names[column] for column in _DRAWN_FEATURES]
     tables = {
         "iris": point_table(flat, y, classes).set_axis([*names, "class"], axis="columns"),
         "iris_accuracy": knn.table().assign(training_accuracy=knn_training.mean),

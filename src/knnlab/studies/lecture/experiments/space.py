@@ -5,32 +5,37 @@ import pandas as pd
 
 from knnlab.geometry import ball_share_of_cube, ball_volume, points_per_bin, shell_fraction
 from knnlab.results.store import Metrics, Tables
-
-_BINS, _POINTS = 10, 10_000
-_THICKNESS = 0.01
+from knnlab.studies.lecture.settings import Ball, Bins, Shell
 
 
-def run() -> tuple[Tables, Metrics]:
-    d = np.arange(1, 41)
-    bins = pd.DataFrame(
+def run(bins: Bins, ball: Ball, shell: Shell) -> tuple[Tables, Metrics]:
+    d = np.arange(1, bins.max_dimensions + 1)
+    filling = pd.DataFrame(
         {
             "dimensions": d,
-            "points": _POINTS,
-            "bins": float(_BINS) ** d,
-            "points_per_bin": points_per_bin(d, _POINTS, _BINS),
+            "points": bins.points,
+            "bins": float(bins.per_feature) ** d,
+            "points_per_bin": points_per_bin(d, bins.points, bins.per_feature),
         }
     )
-    d = np.arange(1, 21)
-    ball = pd.DataFrame(
+    d = np.arange(1, ball.max_dimensions + 1)
+    volumes = pd.DataFrame(
         {"dimensions": d, "volume": ball_volume(d), "share_of_cube": ball_share_of_cube(d)}
     )
-    d = np.arange(1, 301)
-    shell = pd.DataFrame(
-        {"dimensions": d, "thickness": _THICKNESS, "fraction": shell_fraction(d, _THICKNESS)}
+    d, thickness = np.arange(1, shell.max_dimensions + 1), shell.thickness
+    shells = pd.DataFrame(
+        {"dimensions": d, "thickness": thickness, "fraction": shell_fraction(d, thickness)}
     )
-    peak = ball["volume"].idxmax()
-    return {"bins": bins, "ball": ball, "shell": shell}, {
-        "bins": {"per_point_d40": 1 / points_per_bin(40, _POINTS, _BINS)},
-        "ball": {"peak_dimensions": ball["dimensions"][peak], "peak_volume": ball["volume"][peak]},
-        "shell": {f"d{d}": shell_fraction(d, _THICKNESS) for d in (100, 300)},
+    peak = volumes["volume"].idxmax()
+    # Claims are about d = 40, 100 and 300, so those are reported whatever is drawn.
+    return {"bins": filling, "ball": volumes, "shell": shells}, {
+        "bins": {
+            f"per_point_d{d}": 1 / points_per_bin(d, bins.points, bins.per_feature)
+            for d in (40, bins.max_dimensions)
+        },
+        "ball": {
+            "peak_dimensions": volumes["dimensions"][peak],
+            "peak_volume": volumes["volume"][peak],
+        },
+        "shell": {f"d{d}": shell_fraction(d, thickness) for d in (100, 300, shell.max_dimensions)},
     }

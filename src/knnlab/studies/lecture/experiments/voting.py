@@ -6,18 +6,24 @@ import numpy as np
 import pandas as pd
 
 from knnlab.neighbors.search import nearest
-from knnlab.neighbors.votes import vote
+from knnlab.neighbors.votes import vote_counts
 from knnlab.results.planes import Plane
 
-
-def predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
-    """Each query's class by 1, 2, ..., k neighbours: (queries, k)."""
-    return vote(y[nearest(X, queries, k).indices], y.max() + 1).winners
+_NEIGHBORS_AT_ONCE = 2_000_000
 
 
-def all_neighbours_give_majority(X: np.ndarray, y: np.ndarray) -> bool:
+def predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, *ks: int) -> np.ndarray:
+    """Each query's class by each number of neighbours: (len(ks), queries)."""
+    parts = []
+    for part in np.array_split(queries, 1 + len(queries) * max(ks) // _NEIGHBORS_AT_ONCE):
+        labels = y[nearest(X, part, max(ks)).indices]
+        parts.append([vote_counts(labels[:, :k], y.max() + 1).argmax(axis=1) for k in ks])
+    return np.hstack(parts)
+
+
+def all_neighbors_give_majority(X: np.ndarray, y: np.ndarray) -> bool:
     """Whether k = n gives every row one and the same class, than which none is larger."""
-    answers, sizes = np.unique(predict(X, y, X, len(X))[:, -1]), np.bincount(y)
+    answers, sizes = np.unique(predict(X, y, X, len(X))), np.bincount(y)
     return bool(len(answers) == 1 and sizes[answers[0]] == sizes.max())
 
 

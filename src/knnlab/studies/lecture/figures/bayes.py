@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from knnlab.plots.bayes import draw_working
-from knnlab.plots.curves import draw_curve, whole_ticks
+from knnlab.plots.curves import draw_curve, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.labels import power_of_ten, superscript
 from knnlab.plots.style import muted
 from knnlab.results.store import Tables
-from knnlab.studies.lecture.figures.pieces import about
+from knnlab.studies.lecture.wording import about, percent
 
 
 def draw(tables: Tables) -> Iterator[Drawing]:
@@ -22,13 +22,11 @@ def draw(tables: Tables) -> Iterator[Drawing]:
 
 
 def _rule(rule: Any) -> Drawing:
-    lift = rule.posterior / rule.prior
-    figure, axes = new_figure(
-        f"A stiff neck lifts the chance {lift:.0f}-fold, but only to {rule.posterior:.2%}"
-    )
+    prior, posterior = (percent(chance, 2) for chance in (rule.prior, rule.posterior))
+    figure, axes = new_figure(f"A stiff neck takes the chance from {prior} to {posterior}")
     chances = [rule.prior, rule.posterior]
     bars = axes.barh(["Prior\nP(M)", "Posterior\nP(M | S)"], chances, 0.6, color=["C0", "C1"])
-    odds = [f"{chance:.2%}, or 1 in {1 / chance:,.0f}" for chance in chances]
+    odds = [f"{percent(chance, 2)}, or 1 in {about(1 / chance)}" for chance in chances]
     axes.bar_label(bars, odds, padding=8, fontsize=16, fontweight="bold")
     axes.set_title(
         f"P(M | S) = P(S | M) × P(M) ÷ P(S)\n= {rule.likelihood:g} × {rule.prior:g} ÷ "
@@ -37,15 +35,15 @@ def _rule(rule: Any) -> Drawing:
         pad=16,
         linespacing=1.5,
     )
-    axes.set(xlim=(0, 1.45 * rule.posterior), ylim=(1.6, -0.6), xlabel="Chance of meningitis")
-    axes.locator_params("x", nbins=5)
-    axes.xaxis.set_major_formatter("{x:.2%}")
+    axes.set(xlim=(0, 1.7 * max(chances)), ylim=(1.6, -0.6), xlabel="Chance of meningitis")
+    percent_ticks(axes.xaxis)
     axes.tick_params("y", length=0, labelsize=16)
     return Drawing(
         "bayes_rule",
         figure,
-        f"M is meningitis and S a stiff neck. {rule.likelihood:.0%} of those with meningitis have "
-        f"a stiff neck, but so do {rule.evidence:.0%} of everyone, and the illness is rare.",
+        f"M is meningitis and S a stiff neck. {percent(rule.likelihood)} of those with meningitis "
+        f"have a stiff neck, and so do {percent(rule.evidence)} of everyone; the ratio of the two "
+        "multiplies the prior.",
         f"Two bars: the prior, {odds[0]}, and the posterior, {odds[1]}.",
     )
 
@@ -54,7 +52,7 @@ def _parameter_counts(table: pd.DataFrame) -> Drawing:
     bins, words = (table[table["counted"] == counted] for counted in ("bins", "parameters"))
     few, many = bins.iloc[-1], words.iloc[-1]
     figure, (left, right) = new_figure(
-        f"Assuming independence turns {about(few.joint)} bins into {few.naive}", columns=2
+        f"Assuming independence turns {about(few.joint)} bins into {few.naive:,}", columns=2
     )
     for axes, counts in ((left, bins), (right, words)):
         last = counts.iloc[-1]
@@ -66,6 +64,7 @@ def _parameter_counts(table: pd.DataFrame) -> Drawing:
             )
         axes.legend(reverse=True, fontsize=16, labelcolor="linecolor", loc="upper left")
         axes.yaxis.set_major_formatter(lambda exponent, _: power_of_ten(round(exponent)))
+        axes.set_ylim(top=max(axes.get_ylim()[1], 1.1))
         whole_ticks(axes.yaxis, 5)
         whole_ticks(axes.xaxis, 5)
         axes.set_ylabel(f"{last.counted.capitalize()} for each class")

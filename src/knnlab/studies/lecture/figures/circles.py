@@ -9,17 +9,20 @@ from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import label_line_ends, mark_point
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.results.store import Tables
+from knnlab.results.wording import counted, joined
 from knnlab.studies.lecture.figures.pieces import (
     K_AXIS,
-    best_row,
+    best_of,
     draw_accuracy,
-    draw_neighbourhood,
+    draw_neighborhood,
     frame,
     legend_below,
     ring,
     scatter,
     scatter_on_regions,
 )
+from knnlab.studies.lecture.outputs import predictions_name
+from knnlab.studies.lecture.wording import percent
 
 _CLASSES = ["outer", "inner"]
 
@@ -27,16 +30,18 @@ _CLASSES = ["outer", "inner"]
 def draw(tables: Tables) -> Iterator[Drawing]:
     points, outcomes = tables["circles"], tables["circles_outcomes"]
     yield _data(points)
-    yield _predictions(points[points["is_test"]], next(outcomes.itertuples()))
+    for outcome in outcomes.itertuples():
+        yield _predictions(points[points["is_test"]], outcome)
     yield _missed(points[~points["is_test"]], tables["circles_missed"], outcomes)
     yield _accuracy(tables["circles_accuracy"])
+    yield _halves(tables["circles_halves"], tables["circles_halves_regions"])
     yield _regions(points, tables["circles_regions"])
 
 
 def _data(points: pd.DataFrame) -> Drawing:
     training, test = points[~points["is_test"]], points[points["is_test"]]
     figure, panels = new_figure(
-        f"Two rings: {len(training)} points to learn from, {len(test)} held back",
+        f"Two rings: {len(training):,} points to learn from, {len(test):,} held back",
         columns=3,
         sharex=True,
         sharey=True,
@@ -58,8 +63,8 @@ def _data(points: pd.DataFrame) -> Drawing:
 
 def _predictions(test: pd.DataFrame, outcome: Any) -> Drawing:
     figure, (left, right) = new_figure(
-        f"k = {outcome.k}: accuracy {outcome.accuracy:.0%}, precision {outcome.precision:.0%}, "
-        f"recall {outcome.recall:.0%}",
+        f"k = {outcome.k}: accuracy {percent(outcome.accuracy)}, "
+        f"precision {percent(outcome.precision)}, recall {percent(outcome.recall)}",
         columns=2,
     )
     predicted = test[f"predicted_k{outcome.k}"]
@@ -67,69 +72,95 @@ def _predictions(test: pd.DataFrame, outcome: Any) -> Drawing:
     handles.append(ring(left, test[predicted != test["class"]], "wrong"))
     frame(left, "Test points, as predicted")
     legend_below(figure, handles)
-    counts = [[outcome.tp, outcome.fn], [outcome.fp, outcome.tn]]
-    draw_confusion(right, counts, _CLASSES, positive=_CLASSES[0])
+    counts = [[outcome.tn, outcome.fp], [outcome.fn, outcome.tp]]
+    draw_confusion(right, counts, ["inner", "outer"], positive="outer")
     right.set_title("The outer ring is Positive")
     return Drawing(
-        "circles_predictions",
+        predictions_name(outcome.k, is_first=outcome.Index == 0),
         figure,
         f"Of the {outcome.tp + outcome.fp} points called outer, {outcome.tp} are outer: that is "
         f"precision. Of the {outcome.tp + outcome.fn} that are outer, {outcome.tp} were found: "
         "that is recall.",
-        f"The test points with {outcome.fn + outcome.fp} mistakes ringed, and a confusion matrix.",
+        f"The test points with {counted(outcome.fn + outcome.fp, 'mistake')} ringed, and a "
+        "confusion matrix.",
         table="circles_outcomes",
     )
 
 
 def _missed(training: pd.DataFrame, missed: pd.DataFrame, outcomes: pd.DataFrame) -> Drawing:
-    query, (wide, narrow) = missed.iloc[0], outcomes.itertuples()
+    query, ks = missed.iloc[0], outcomes["k"].tolist()
+    right = [k for k in ks if query[f"predicted_k{k}"] == query["class"]]
+    verdicts = {"wrong": [k for k in ks if k not in right], "right": right}
+    fates = [f"{fate} with k = {joined(some, 'or')}" for fate, some in verdicts.items() if some]
     figure, panels = new_figure(
-        f"An {query['class']} point that {wide.k} neighbours miss and {narrow.k} get right",
-        columns=2,
+        f"An {query['class']} point that is {joined(fates, 'but')}", columns=len(ks), squeeze=False
     )
     centre, widest = query[["x", "y"]].to_numpy(float), missed["distance"].max()
-    for axes, outcome in zip(panels, (wide, narrow), strict=True):
-        voters = missed[1 : outcome.k + 1]
+    for axes, k in zip(panels.flat, ks, strict=True):
+        voters = missed[1 : k + 1]
         handles = scatter(axes, training, _CLASSES, markersize=10)
         axes.update_datalim([centre - widest, centre + widest])
         reach = (voters["distance"].max(),) * 2
-        star = draw_neighbourhood(axes, tuple(centre), reach, voters)
+        star = draw_neighborhood(axes, tuple(centre), reach, voters)
         votes = ", ".join(f"{(voters['class'] == c).sum()} {c}" for c in _CLASSES)
-        frame(axes, f"k = {outcome.k}: {votes}  →  {query[f'predicted_k{outcome.k}']}")
+        frame(axes, f"k = {k}  →  {query[f'predicted_k{k}']}")
+        axes.set_xlabel(votes)
     legend_below(figure, [*handles, star])
+    scores = joined(f"{percent(row.accuracy)} with k = {row.k}" for row in outcomes.itertuples())
     return Drawing(
         "circles_missed",
         figure,
-        "The outer ring is sparse, so a wide neighbourhood reaches into the dense inner one. "
-        f"Over all test points, accuracy is {wide.accuracy:.0%} with k = {wide.k} and "
-        f"{narrow.accuracy:.0%} with k = {narrow.k}.",
-        "The training points twice, with a wide and a narrow circle round the same test point.",
+        "The outer ring is the sparser, so a wide neighbourhood can reach into the inner one. "
+        f"Over all test points, accuracy is {scores}.",
+        f"The training points, with a circle round the {joined(ks)} nearest to one test point.",
     )
 
 
 def _accuracy(table: pd.DataFrame) -> Drawing:
-    best = best_row(table)
+    best = best_of(table)
     figure, axes = new_figure(
-        f"Over {best.splits} random splits for each k, k = {best.k} does best"
+        f"Over {best.splits} random splits for each k, k = {best.value} does best"
     )
     draw_accuracy(axes, table, "test_accuracy", "test")
     draw_accuracy(axes, table, "training_accuracy", "training", series=1)
-    mark_point(axes, best.k, best.test_accuracy, f"{best.test_accuracy:.1%}", (0, -18))
+    mark_point(axes, best.value, best.accuracy, percent(best.accuracy, 1), (0, -18))
+    axes.margins(y=0.12)
     axes.set(xlabel=K_AXIS, ylabel="Mean accuracy")
     label_line_ends(axes)
     return Drawing(
         "circles_accuracy",
         figure,
-        "One split is an anecdote, so the points are halved many times. Training accuracy "
-        "flatters, since each point is its own nearest neighbour. An even k gains because a tied "
-        "vote goes to the sparse outer ring. The band is one standard error.",
-        f"Training and test accuracy against k; test accuracy is highest at k = {best.k}.",
+        "One split is an anecdote, so the points are split many times. Training accuracy "
+        "flatters, since each point is its own nearest neighbour. With an even k, a tied vote "
+        "goes to the sparse outer ring. The band is one standard error.",
+        f"Training and test accuracy against k; test accuracy is highest at k = {best.value}.",
+    )
+
+
+def _halves(points: pd.DataFrame, regions: pd.DataFrame) -> Drawing:
+    k, is_right = points["k"].iloc[0], points["predicted"] == points["class"]
+    accuracy = is_right.groupby(points["is_test"]).mean().map(percent)
+    figure, panels = new_figure(
+        f"{k}-NN gets {accuracy[False]} of the training half right, {accuracy[True]} of the test",
+        columns=2,
+    )
+    for axes, (is_test, half) in zip(panels, points.groupby("is_test"), strict=True):
+        handles = scatter_on_regions(axes, half, regions, _CLASSES, markersize=9)
+        handles.append(ring(axes, half[half["predicted"] != half["class"]], "wrong"))
+        frame(axes, "Test points" if is_test else "Training points")
+    legend_below(figure, handles)
+    return Drawing(
+        "circles_halves",
+        figure,
+        "The regions are the same on both sides, and were fitted on the training half alone. "
+        "Only the test half shows how well they will do on new points.",
+        f"The decision regions of {k}-NN twice, under the training points and the test points.",
     )
 
 
 def _regions(points: pd.DataFrame, regions: pd.DataFrame) -> Drawing:
     knn, tree = models = regions["model"].unique()
-    figure, panels = new_figure("Neighbours follow the ring; a tree can only cut a box", columns=2)
+    figure, panels = new_figure("Neighbours follow the ring; a tree can only cut boxes", columns=2)
     for axes, model in zip(panels, models, strict=True):
         handles = scatter_on_regions(axes, points, regions[regions["model"] == model], _CLASSES)
         frame(axes, model)
@@ -137,7 +168,7 @@ def _regions(points: pd.DataFrame, regions: pd.DataFrame) -> Drawing:
     return Drawing(
         "circles_regions",
         figure,
-        f"Both models are fitted on all {len(points)} points. Each question of a tree is about "
+        f"Both models are fitted on all {len(points):,} points. Each question of a tree is about "
         "one feature, so its borders run along the axes.",
-        f"Two maps of decision regions. {knn}: a rounded patch. {tree}: a rectangle.",
+        f"Two maps of decision regions. {knn}: curved borders. {tree}: straight ones.",
     )

@@ -10,15 +10,18 @@ from knnlab.plots.curves import label_line_ends, mark_point
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.plots.style import ink, tint
 from knnlab.results.store import Tables
-from knnlab.studies.lecture.figures.pieces import K_AXIS, best_row, draw_accuracy
+from knnlab.results.wording import counted, joined
+from knnlab.studies.lecture.figures.pieces import K_AXIS, best_of, draw_accuracy
+from knnlab.studies.lecture.wording import percent
 
 _SIDE, _DARKEST = 8, 16
+_RANKS = ["nearest", "second", "third", "fourth", "fifth", "sixth", "seventh"]
 
 
 def draw(tables: Tables) -> Iterator[Drawing]:
     yield _samples(tables["digits_samples"])
     yield _accuracy(tables["digits_accuracy"])
-    yield _neighbours(tables["digits_neighbours"])
+    yield _neighbors(tables["digits_neighbours"])
 
 
 def _draw_images(axes: Axes, images: pd.DataFrame, columns: int) -> None:
@@ -45,19 +48,19 @@ def _samples(images: pd.DataFrame) -> Drawing:
         "digits_samples",
         figure,
         "Each pixel's darkness is a feature, so two images are near when their pixels are alike.",
-        f"{len(images) // len(digits)} coarse grey images of each digit from 0 to 9.",
+        f"{len(images) // len(digits)} coarse images of each digit from 0 to 9.",
     )
 
 
 def _accuracy(table: pd.DataFrame) -> Drawing:
     curves = dict(list(table.groupby("test_share", sort=False)))
-    bests = {share: best_row(curve) for share, curve in curves.items()}
-    winners = " and ".join(dict.fromkeys(f"k = {best.k}" for best in bests.values()))
-    scores = " and ".join(f"{best.test_accuracy:.1%}" for best in bests.values())
+    bests = {share: best_of(curve) for share, curve in curves.items()}
+    winners = f"k = {joined(dict.fromkeys(best.value for best in bests.values()))}"
+    scores = joined(percent(best.accuracy, 1) for best in bests.values())
     figure, axes = new_figure(f"Digits are read best with {winners}: {scores} right")
     for series, (share, curve) in enumerate(curves.items()):
         draw_accuracy(axes, curve, "test_accuracy", f"{share:.0%} held out", series)
-        mark_point(axes, bests[share].k, bests[share].test_accuracy, "")
+        mark_point(axes, bests[share].value, bests[share].accuracy, "")
     axes.set(xlabel=K_AXIS, ylabel="Mean test accuracy")
     label_line_ends(axes)
     return Drawing(
@@ -65,31 +68,29 @@ def _accuracy(table: pd.DataFrame) -> Drawing:
         figure,
         "Real images fill only a thin part of their space, so neighbours still mean something. "
         "Holding out fewer leaves more to learn from. Each band is one standard error.",
-        f"Test accuracy against k for two sizes of test set, highest at {winners}.",
+        f"Test accuracy against k for each size of test set, highest at {winners}.",
     )
 
 
-def _neighbours(images: pd.DataFrame) -> Drawing:
+def _neighbors(images: pd.DataFrame) -> Drawing:
     queries, k = images[images["rank"] == 0], images["rank"].max()
     wrong = (queries["answer"] != queries["digit"]).to_numpy()
-    figure, axes = new_figure(
-        f"The {k} nearest images explain each answer, and {wrong.sum()} mistakes"
-    )
+    figure, axes = new_figure(f"Each answer is the vote of {counted(k, 'similar image')}")
     _draw_images(axes, images, len(queries))
     axes.axhline(0.5, color=ink(), linewidth=1.5)
-    axes.set_yticks(range(k + 1), ["query", "nearest", "second", "third"])
+    axes.set_yticks(range(k + 1), ["query", *_RANKS[:k]])
     answers = [
-        f"{row.answer}" if row.answer == row.digit else f"{row.answer}, not {row.digit}"
+        f"{row.answer}" if row.answer == row.digit else f"{row.answer}\nnot {row.digit}"
         for row in queries.itertuples()
     ]
-    ticks = axes.set_xticks(range(len(queries)), answers, weight="bold", size=15)
+    ticks = axes.set_xticks(range(len(queries)), answers, weight="bold", size=min(15, 70 / k))
     for tick, is_wrong in zip(ticks, wrong, strict=True):
         tick.label1.set_color("C1" if is_wrong else ink())
     axes.set_xlabel("The neighbours’ answer")
     return Drawing(
         "digits_neighbours",
         figure,
-        f"The first {(~wrong).sum()} test images that were read rightly and the first "
-        f"{wrong.sum()} that were not, each above its neighbours among the training images.",
+        f"The first test images that were read rightly ({(~wrong).sum()}) and wrongly "
+        f"({wrong.sum()}), each above its neighbours among the training images.",
         f"{len(queries)} images of digits, each above the {k} most like it.",
     )

@@ -3,29 +3,31 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from knnlab.plots.curves import draw_curve, mark_point, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.results.store import Tables
+from knnlab.results.wording import runs
 from knnlab.studies.lecture.figures.pieces import (
     K_AXIS,
-    best_row,
+    best_of,
     draw_accuracy,
     legend_beside,
     scatter_on_regions,
+)
+from knnlab.studies.lecture.wording import percent
+
+_STRIPE = (
+    "The shaded stripe is the winner's bar: a bar that reaches it may be behind by luck alone."
 )
 
 
 def draw(tables: Tables) -> Iterator[Drawing]:
     knn, tree = tables["iris_accuracy"], tables["iris_tree_accuracy"]
-    best_k, best_size = f"k = {best_row(knn).k}", f"{best_row(tree).leaves} leaves"
-    yield _accuracy(
-        "iris_accuracy",
-        knn,
-        f"On iris, k-NN peaks at {best_k}",
-        K_AXIS,
-        "The shaded stripe is the winner's bar: a bar that reaches it may be behind by luck alone.",
-    )
+    best_k, best_size = f"k = {best_of(knn).value}", f"{best_of(tree).value} leaves"
+    yield _accuracy("iris_accuracy", knn, f"On iris, k-NN peaks at {best_k}", K_AXIS, _STRIPE)
+    yield _error_bars(knn)
     yield _regions("iris_regions", tables, f"With {best_k}, the borders bend with the data")
     yield _accuracy(
         "iris_tree_accuracy",
@@ -38,7 +40,7 @@ def draw(tables: Tables) -> Iterator[Drawing]:
 
 
 def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str, lesson: str) -> Drawing:
-    best, rivals = best_row(table), table["overlaps_best"].sum() - 1
+    rivals = table["overlaps_best"].sum() - 1
     others = {0: "no other error bar overlaps", 1: "1 other error bar overlaps"}
     overlap = others.get(rivals, f"{rivals} other error bars overlap")
     figure, (left, right) = new_figure(f"{peak}; {overlap}", columns=2)
@@ -46,21 +48,48 @@ def _accuracy(name: str, table: pd.DataFrame, peak: str, setting: str, lesson: s
     draw_accuracy(left, table, "training_accuracy", "training", series=1)
     left.set(title="Training and test", xlabel=setting, ylabel="Mean accuracy")
     left.legend(reverse=True, fontsize=15, labelcolor="linecolor")
-
-    draw_accuracy(right, table, "test_accuracy", "test", bars=True)
-    low, high = best.test_accuracy - best.standard_error, best.test_accuracy + best.standard_error
-    right.axhspan(low, high, color="C0", alpha=0.12, linewidth=0)
-    score = f"{best.test_accuracy:.1%} ± {best.standard_error:.1%}"
-    mark_point(right, best[1], best.test_accuracy, "")
-    right.set(title=f"The best: {score}", xlabel=setting, ylabel="Mean test accuracy")
+    _draw_error_bars(right, table, setting)
     for axes in (left, right):
         whole_ticks(axes.xaxis, 5)
     return Drawing(
         name,
         figure,
-        f"Each point is the mean of {best.splits} random splits of its own, and each bar is one "
-        f"standard error. {lesson}",
+        f"{_protocol(table)} {lesson}",
         f"Training and test accuracy, and the test accuracy again with error bars. {peak}.",
+    )
+
+
+def _error_bars(table: pd.DataFrame) -> Drawing:
+    k, rivals = best_of(table).value, table["k"][table["overlaps_best"] & ~table["is_best"]]
+    title = f"No other error bar reaches that of k = {k}"
+    if len(rivals):
+        title = f"k = {k} leads, but its error bar overlaps k = {runs(rivals.tolist())}"
+    figure, axes = new_figure(title)
+    _draw_error_bars(axes, table, K_AXIS)
+    whole_ticks(axes.xaxis, 20)
+    return Drawing(
+        "iris_error_bars",
+        figure,
+        f"{_protocol(table)} {_STRIPE}",
+        f"Test accuracy on iris against k, with error bars; it is highest at k = {k}.",
+        table="iris_accuracy",
+    )
+
+
+def _draw_error_bars(axes: Axes, table: pd.DataFrame, setting: str) -> None:
+    best = best_of(table)
+    draw_accuracy(axes, table, "test_accuracy", "test", bars=True)
+    low, high = best.accuracy - best.error, best.accuracy + best.error
+    axes.axhspan(low, high, color="C0", alpha=0.15, linewidth=0)
+    mark_point(axes, best.value, best.accuracy, "")
+    score = f"{percent(best.accuracy, 1)} ± {percent(best.error, 1)}"
+    axes.set(title=f"The best: {score}", xlabel=setting, ylabel="Mean test accuracy")
+
+
+def _protocol(table: pd.DataFrame) -> str:
+    return (
+        f"Each point is the mean of {best_of(table).splits} random splits of its own, and each bar "
+        "is one standard error."
     )
 
 

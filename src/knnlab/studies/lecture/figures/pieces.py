@@ -1,7 +1,7 @@
 """What several of the lecture's slides have in common."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
 
 from knnlab.plots.curves import draw_curve, percent_ticks, whole_ticks
-from knnlab.plots.drawing import power_of_ten
 from knnlab.plots.regions import draw_classes, draw_regions
 from knnlab.plots.style import faint, ink, muted, paper
 from knnlab.results.planes import from_runs
@@ -41,8 +40,8 @@ def scatter_on_regions(
     return scatter(axes, points, classes, **marks)
 
 
-def draw_neighbourhood(
-    axes: Axes, query: tuple[float, float], reach: tuple[float, float], neighbours: pd.DataFrame
+def draw_neighborhood(
+    axes: Axes, query: tuple[float, float], reach: tuple[float, float], voters: pd.DataFrame
 ) -> Line2D:
     """A star at `query`, the ellipse that holds its voters, and a spoke to each of them."""
     width, height = 2 * np.array(reach)
@@ -50,7 +49,7 @@ def draw_neighbourhood(
     axes.add_artist(
         Ellipse(query, width, height, facecolor=(muted(), 0.1), edgecolor=muted(), zorder=0)
     )
-    spokes = [point for end in neighbours.iloc[:, :2].to_numpy() for point in (query, end)]
+    spokes = [point for end in voters.iloc[:, :2].to_numpy() for point in (query, end)]
     axes.plot(*np.transpose(spokes), color=ink(), linewidth=1.3, zorder=1)
     (star,) = axes.plot(*query, "*", color=ink(), markersize=22, mec=paper(), label="query")
     return star
@@ -88,14 +87,15 @@ def draw_accuracy(
     whole_ticks(axes.xaxis)
 
 
-def best_row(table: pd.DataFrame) -> Any:
-    return next(table[table["is_best"]].itertuples())
+class Best(NamedTuple):
+    """The highest point of a curve: `value` is its k, or its number of leaves."""
+
+    value: int
+    accuracy: float
+    error: float
+    splits: int
 
 
-def about(count: float) -> str:
-    """A count in full while it is short, and else as the nearest power of ten.
-
-    >>> about(2700.2), about(2.0**1000)
-    ('2,700', '10³⁰¹')
-    """
-    return f"{count:,.0f}" if count < 1e7 else power_of_ten(round(np.log10(count)))
+def best_of(curve: pd.DataFrame) -> Best:
+    columns = [curve.columns[0], "test_accuracy", "standard_error", "splits"]
+    return Best(*next(curve.loc[curve["is_best"], columns].itertuples(index=False)))

@@ -8,16 +8,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
 
 from knnlab.plots.curves import draw_baseline, draw_curve, mark_point, percent_ticks, whole_ticks
-from knnlab.plots.drawing import Drawing, label_log_axis, new_figure, power_of_ten
+from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
 from knnlab.plots.style import ink, muted, paper
 from knnlab.results.store import Tables
-from knnlab.studies.lecture.figures.pieces import DIMENSION_AXIS, about
+from knnlab.studies.lecture.figures.pieces import DIMENSION_AXIS
+from knnlab.studies.lecture.wording import about, percent
 
 _OBLIQUE = np.array([[1, 0], [0, 1], [0.45, 0.35]])  # where a step along each axis lands on paper
 _ROOM_FOR_WORDS = 0.3  # below a grid, as a share of its side
-_DRAWN_THICKNESS = 0.1
+_THINNEST_DRAWN = 0.1
 
 
 def draw(tables: Tables) -> Iterator[Drawing]:
@@ -34,15 +36,15 @@ def _grids(bins: pd.DataFrame) -> Drawing:
         _draw_grid(axes, side, row.dimensions)
         words = (
             f"{row.dimensions} features: {row.bins:,.0f} bins\n"
-            f"{row.points_per_bin:,.0f} of {row.points:,} points in each"
+            f"{about(row.points_per_bin)} of {about(row.points)} points in each"
         )
         axes.text(0.5, 0.02, words, ha="center", fontsize=17, transform=axes.transAxes)
     return Drawing(
         "bin_grids",
         figure,
         f"Cut each feature into {side} bins and share out {bins['points'][0]:,} points. One bin "
-        "is coloured: it is the neighbourhood from which a local method has to learn.",
-        f"A square and a cube, each ruled into {side} bins a side, with one bin coloured.",
+        "is filled: it is the neighbourhood from which a local method has to learn.",
+        f"A square and a cube, each ruled into {side} bins a side, with one bin filled.",
         table="bins",
     )
 
@@ -68,24 +70,33 @@ def _draw_grid(axes: Axes, side: int, dimensions: int) -> None:
 
 
 def _points_per_bin(bins: pd.DataFrame) -> Drawing:
-    last = bins.iloc[-1]
-    emptiness = f"one point per {about(1 / last.points_per_bin)} bins"
-    figure, axes = new_figure(f"With {last.dimensions:.0f} features there is {emptiness}")
-    draw_curve(axes, bins["dimensions"], bins["points_per_bin"]).set_markevery(1)
-    axes.set(xlabel="Features, d", ylabel="Points per bin", yscale="log", ylim=(1e-40, 1e7))
-    axes.set_yticks(10.0 ** np.arange(-40, 1, 10))
-    label_log_axis(axes.yaxis)
+    last, d, density = bins.iloc[-1], bins["dimensions"], bins["points_per_bin"]
+    filled = d[density.round(9) >= 1]
+    state = f"each bin gets {about(last.points_per_bin)} of the points"
+    if len(filled) < len(d):
+        state = f"there is one point per {about(1 / last.points_per_bin)} bins"
+    figure, axes = new_figure(f"With {d.max()} features {state}")
+    draw_curve(axes, d, density).set_markevery(1 + len(d) // 50)
+    axes.set(xlabel="Features, d", ylabel="Points per bin", yscale="log")
     draw_baseline(axes, 1)
-    full = bins["dimensions"][bins["points_per_bin"].round(9) >= 1].max()
-    mark_point(axes, full, 1, f"one point per bin at d = {full}", (12, 8))
-    exponent = round(np.log10(last.points_per_bin))
-    mark_point(axes, last.dimensions, last.points_per_bin, power_of_ten(exponent))
+    axes.margins(x=0.08, y=0.14)
+    low, high = np.log10(axes.get_ylim())
+    exponents = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]).tick_values(low, high)
+    axes.set_yticks([10.0**exponent for exponent in exponents if low <= exponent <= high])
+    label_log_axis(axes.yaxis)
+    whole_ticks(axes.xaxis)
+    if 0 < len(filled) < len(d):
+        full, is_early = filled.max(), filled.max() < len(d) / 2
+        words = f"every bin can be filled up to d = {full}"
+        mark_point(axes, full, density[full - 1], words, (12, 8) if is_early else (-12, -8))
+    mark_point(axes, d.max(), last.points_per_bin, about(last.points_per_bin), (-14, -6))
     return Drawing(
         "points_per_bin",
         figure,
-        f"{last.points:,.0f} points can occupy every bin of {full} features at most. From then on "
-        "nearly every bin is empty, and no amount of collecting catches up.",
-        f"A straight line that falls on a logarithmic scale, to {emptiness}.",
+        f"Each feature leaves a bin 1/{bins['bins'][0]:.0f} of its points. Below the dotted line "
+        f"there are more bins than the {last.points:,.0f} points, and no amount of collecting "
+        "keeps up for long.",
+        f"A straight line that falls on a logarithmic scale, until {state}.",
         table="bins",
     )
 
@@ -93,7 +104,7 @@ def _points_per_bin(bins: pd.DataFrame) -> Drawing:
 def _ball(ball: pd.DataFrame) -> Drawing:
     peak = ball.loc[ball["volume"].idxmax()]
     figure, (left, right) = new_figure(
-        f"The unit ball is largest at d = {peak.dimensions:.0f}, then shrinks to nothing", columns=2
+        f"The unit ball is largest at d = {peak.dimensions:.0f}, then shrinks toward 0", columns=2
     )
     draw_curve(left, ball["dimensions"], ball["volume"])
     mark_point(left, peak.dimensions, peak.volume, f"{peak.volume:.3f}")
@@ -101,7 +112,7 @@ def _ball(ball: pd.DataFrame) -> Drawing:
     draw_curve(right, ball["dimensions"], ball["share_of_cube"], series=1)
     share = ball.set_index("dimensions")["share_of_cube"]
     mark_point(right, 2, share[2], f"circle in a square: {share[2]:.0%}", (16, 0))
-    mark_point(right, 10, share[10], f"{share[10]:.2%} at d = 10", (4, 12))
+    mark_point(right, 10, share[10], f"d = 10:\n{share[10]:.2%}", (4, 12))
     right.set(title="The ball inside a cube", ylabel="Share of the cube")
     percent_ticks(right.yaxis)
     for axes in (left, right):
@@ -120,36 +131,38 @@ def _ball(ball: pd.DataFrame) -> Drawing:
 def _shell(shell: pd.DataFrame) -> Drawing:
     fraction, thickness = shell.set_index("dimensions")["fraction"], shell["thickness"][0]
     most = fraction.index[-1]
+    early = max(most // 3, 2)
     figure, (left, right) = new_figure(
-        f"At d = {most}, the outer {thickness:.0%} of a ball’s radius holds "
-        f"{fraction[most]:.0%} of it",
+        f"At d = {most:,}, the outer {100 * thickness:g}% of a ball’s radius holds "
+        f"{percent(fraction[most])} of it",
         columns=2,
         width_ratios=[2, 3],
     )
-    _draw_shell(left)
+    _draw_shell(left, max(thickness, _THINNEST_DRAWN))
     draw_curve(right, fraction.index, fraction, series=1).set_marker("none")
-    mark_point(right, 100, fraction[100], f"{fraction[100]:.1%}", (10, -10))
-    mark_point(right, most, fraction[most], f"{fraction[most]:.1%}", (-2, -16))
+    mark_point(right, early, fraction[early], percent(fraction[early], 1), (10, -10))
+    mark_point(right, most, fraction[most], percent(fraction[most], 1), (-8, 10))
     right.set(
-        title=f"1 − (1 − ε)ᵈ, with ε = {thickness:g}",
+        title=f"1 − (1 − ε)ᵈ, with ε = {thickness:.6f}".rstrip("0"),
         xlabel=DIMENSION_AXIS,
         ylabel="Share of the volume in the shell",
-        ylim=(0, 1.02),
+        ylim=(0, 1.15 * fraction[most]),
     )
     percent_ticks(right.yaxis)
     whole_ticks(right.xaxis, 4)
+    thicker = " The shell on the left is drawn thicker, so that it can be seen."
     return Drawing(
         "shell",
         figure,
-        f"A shell that is {fraction[2]:.0%} of a disc is {fraction[100]:.0%} of a ball in 100 "
-        "dimensions. Nearly every point within a given distance is at nearly that distance. "
-        "The shell on the left is drawn thicker, so that it can be seen.",
-        "A disc with a thin coloured rim, beside a curve that climbs toward 100% with dimension.",
+        f"A shell that is {percent(fraction[2])} of a disc is {percent(fraction[early])} of a ball "
+        f"at d = {early:,}. With enough dimensions, nearly every point within a given distance is "
+        f"at nearly that distance.{thicker if thickness < _THINNEST_DRAWN else ''}",
+        "A disc with a thin rim, beside a curve that climbs toward 100% with dimension.",
     )
 
 
-def _draw_shell(axes: Axes) -> None:
-    core = 1 - _DRAWN_THICKNESS
+def _draw_shell(axes: Axes, thickness: float) -> None:
+    core = 1 - thickness
     axes.add_patch(Circle((0, 0), 1, color="C1"))
     axes.add_patch(Circle((0, 0), core, color=paper()))
     arrow = {"arrowstyle": "-|>", "color": ink(), "linewidth": 1.5, "shrinkA": 0, "shrinkB": 0}

@@ -1,43 +1,64 @@
 """What k does to the decision regions."""
 
+import math
 from collections.abc import Iterator
+
+import pandas as pd
 
 from knnlab.plots.drawing import Drawing, new_figure
 from knnlab.results.store import Tables
+from knnlab.results.wording import joined
 from knnlab.studies.lecture.figures.pieces import frame, legend_beside, scatter, scatter_on_regions
+from knnlab.studies.lecture.wording import percent
 
 
 def draw(tables: Tables) -> Iterator[Drawing]:
-    points, scores, regions = (tables[n] for n in ("blobs", "varying_k", "varying_k_regions"))
-    classes = sorted(set(points["class"]))
+    yield _blobs(tables["blobs"])
+    yield _regions(tables["blobs"], tables["varying_k"], tables["varying_k_regions"])
 
-    figure, axes = new_figure(f"{len(points)} points in {len(classes)} classes that overlap")
+
+def _blobs(points: pd.DataFrame) -> Drawing:
+    classes = sorted(set(points["class"]))
+    figure, axes = new_figure(f"{len(points):,} points in {len(classes)} classes")
     handles = scatter(axes, points, classes, markersize=10)
     axes.set(xlabel="Feature 1", ylabel="Feature 2")
     legend_beside(figure, handles)
-    yield Drawing(
+    return Drawing(
         "blobs",
         figure,
         "Each class is a normal cloud. Where the clouds overlap, no rule can be right "
         "about every new point.",
-        f"A scatter plot of {len(classes)} overlapping clouds of points.",
+        f"A scatter plot of {len(classes)} clouds of points.",
     )
 
-    first, *_, last = scores.itertuples()
-    title = f"Regions smooth out as k grows, until {last.model} leaves one"
-    figure, panels = new_figure(title, rows=2, columns=2)
-    for axes, score in zip(panels.flat, scores.itertuples(), strict=True):
-        runs = regions[regions["model"] == score.model]
-        handles = scatter_on_regions(axes, points, runs, classes, markersize=5, markeredgewidth=0)
-        frame(axes, f"{score.model}: training accuracy {score.training_accuracy:.0%}")
+
+def _regions(points: pd.DataFrame, scores: pd.DataFrame, regions: pd.DataFrame) -> Drawing:
+    classes, sizes = sorted(set(points["class"])), points["class"].value_counts()
+    rows = round(math.sqrt(len(scores) - 0.9)) or 1
+    columns = math.ceil(len(scores) / rows)
+    title = f"Regions smooth out as k grows, until k = {len(points):,} leaves one"
+    figure, panels = new_figure(title, rows, columns, squeeze=False)
+    score = "training accuracy " if columns <= 2 else ""
+    for axes, row in zip(panels.flat, scores.itertuples(), strict=False):
+        runs = regions[regions["model"] == row.model]
+        marks = {"markersize": 5 if rows <= 2 else 3, "markeredgewidth": 0}
+        handles = scatter_on_regions(axes, points, runs, classes, **marks)
+        frame(axes, f"{row.model}: {score}{percent(row.training_accuracy)}")
         axes.set_aspect("auto")
+    for spare in panels.flat[len(scores) :]:
+        spare.remove()
     legend_beside(figure, handles, markerscale=2)
-    yield Drawing(
+    remarks = ["Each percentage is the accuracy on the training points."]
+    if scores["k"].min() == 1:
+        remarks.append("With k = 1 every point keeps an island of its own: memory, not skill.")
+    winner = "the largest class wins"
+    if (sizes == sizes.max()).sum() > 1:
+        winner = "the first label takes the tie between the largest classes"
+    remarks.append(f"With k = {len(points):,} all points vote everywhere, and {winner}.")
+    return Drawing(
         "varying_k",
         figure,
-        f"With {first.model} every point keeps an island of its own, and training accuracy is "
-        f"{first.training_accuracy:.0%}: that is memory, not skill. With {last.model} all points "
-        "vote everywhere; the classes are equally large, so the first label takes the tie.",
-        "Four maps of decision regions, from ragged islands to a single colour.",
+        " ".join(remarks),
+        f"Maps of the decision regions for k = {joined(scores['k'])}; the last is all one class.",
         table="varying_k_regions",
     )
