@@ -1,7 +1,6 @@
 """The pieces that a page is made of. All their text is plain, and is escaped when rendered."""
 
 import json
-from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +8,14 @@ from typing import Any
 import pandas as pd
 
 from knnlab.params.base import Settings
+from knnlab.results.paths import figure_path, table_path
 from knnlab.results.store import FigureNote, Store
 
 CellFormat = str | Callable[[Any], str]
+
+_PHONE_CHARACTERS = 52  # that fit across a table on a screen 375 pixels wide
+_UNBROKEN_CHARACTERS = 14  # a cell reads badly if it is wrapped narrower than this
+_MOST_CARDS = 25
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,29 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """A box that stands out, for what a reader must not miss."""
+
+    title: str
+    items: Sequence[str]
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class Links:
+    """Other files: the words of each link, and its path from the page's folder."""
+
+    paths: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Figure:
+    """The page holds each of these files, to be saved. A figure with a title is numbered."""
+
     note: FigureNote
     png: bytes
-    numbers: str | None = None  # the path of its CSV
-
-    @property
-    def address(self) -> str:
-        return f"data:image/png;base64,{b64encode(self.png).decode()}"
+    svg: bytes | None = None
+    csv: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +82,17 @@ class Table:
             [self._cell(name, value) for name, value in zip(self.header, row, strict=True)]
             for row in self.rows.itertuples(index=False)
         ]
+
+    @property
+    def is_stacked_on_phones(self) -> bool:
+        """A short table that is too wide for a phone shows each row as a card; others scroll."""
+        if not 0 < len(self.rows) <= _MOST_CARDS:
+            return False
+        width = 0
+        for name, *cells in zip(self.header, *self.cells, strict=True):
+            longest_word = max(map(len, " ".join([name, *cells]).split()), default=0)
+            width += 2 + max(longest_word, min(max(map(len, cells)), _UNBROKEN_CHARACTERS))
+        return width > _PHONE_CHARACTERS
 
     def _cell(self, column: str, value: Any) -> str:
         if pd.isna(value):
@@ -92,18 +122,27 @@ class Beside:
     right: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Figure | Table | SideBySide | Beside
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that stay out of sight until the reader opens them, or prints the page."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Bullets | Notice | Links | Figure | Table | SideBySide | Beside | Fold
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """`findings` open the page; `rules` and `settings` say what made the chapter."""
+    """`notices` open the page, then `findings`; `rules` and `settings` say what made it."""
 
     title: str
     blocks: Sequence[Block]
     findings: Sequence[str] = ()
     rules: Sequence[str] = ()
     settings: Settings | None = None
+    notices: Sequence[Notice] = ()
 
     @property
     def settings_text(self) -> str:
@@ -125,8 +164,9 @@ def load_figures(store: Store, study: str, *parts: str) -> dict[str, Figure]:
     return {
         name: Figure(
             note,
-            store.source(f"figures/{study}/{name}.png").read_bytes(),
-            f"reports/tables/{study}/{note.table}.csv",
+            png=store.source(figure_path(study, name)).read_bytes(),
+            svg=store.source(figure_path(study, name, "svg")).read_bytes(),
+            csv=store.source(table_path(study, note.table)).read_bytes(),
         )
         for name, note in store.read_figure_notes(study, *parts).items()
     }

@@ -38,10 +38,12 @@ def experiment_chapter(store: Store, experiment: Experiment) -> Chapter:
         file, title = store.source(path.as_posix()), _as_words(path.stem)
         if path.suffix == ".png":
             note = notes.get(path, FigureNote(path.stem, title, "", title, path.stem))
-            numbers = table_path(Path(*path.parts[1:-1]).as_posix(), note.table)
-            blocks.append(
-                Figure(note, file.read_bytes(), numbers if Path(numbers) in paths else None)
+            numbers = Path(table_path(Path(*path.parts[1:-1]).as_posix(), note.table))
+            svg, csv = (
+                store.source(beside.as_posix()).read_bytes() if beside in paths else None
+                for beside in (path.with_suffix(".svg"), numbers)
             )
+            blocks.append(Figure(note, file.read_bytes(), svg, csv))
         elif path.suffix == ".json" and path.is_relative_to("reports/metrics"):
             rows = _leaves(store.read_json(path.as_posix()), "")
             blocks.append(
