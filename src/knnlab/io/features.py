@@ -93,7 +93,8 @@ class Features:
             # Where whole rows are copied, any measurement marks blocks.
             blocks = (other.values for other in self._blocks if other is not column)
             others = [*self.values.values(), *blocks]
-            if others and all(screening.decides(column.values, pd.factorize(o)[0]) for o in others):
+            codes = (pd.Series(other).factorize()[0] for other in others)
+            if others and all(screening.decides(column.values, each) for each in codes):
                 self._restore(column)
 
         def order(column: Column) -> tuple[int, int]:
