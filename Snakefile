@@ -12,6 +12,7 @@ include: "workflow/rules/exercise.smk"
 include: "workflow/rules/worksheets.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/kit.smk"
+include: "workflow/rules/slides.smk"
 
 
 rule all:

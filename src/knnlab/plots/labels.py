@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def shorten(label: object, width: int = 18) -> str:
@@ -30,7 +30,7 @@ def shorten_all(labels: Iterable[object], width: int = 18) -> list[str]:
 
 
 def superscript(number: int) -> str:
-    return str(number).translate(_SUPERSCRIPTS)
+    return str(number).translate(SUPERSCRIPTS)
 
 
 def power_of_ten(exponent: int) -> str:

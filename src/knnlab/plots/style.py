@@ -72,6 +72,11 @@ class Style:
     faint: str
     paper: str
 
+    @property
+    def page(self) -> str:
+        """The colour round the axes, which a slide should share."""
+        return to_hex(self.rc["figure.facecolor"], keep_alpha=True)
+
 
 @dataclass(frozen=True)
 class Look:

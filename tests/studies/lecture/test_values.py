@@ -2,6 +2,7 @@
 
 import pytest
 from pytest import approx
+from sklearn.neighbors import KNeighborsClassifier
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,13 @@ def test_circles(metrics):
     assert metrics["circles"]["k5"] == counts | {"accuracy": 0.72, "precision": 1, "recall": 0.5}
     assert metrics["circles"]["k3"]["accuracy"] == 0.92
     assert metrics["circles"]["best_k"] == 2
+
+
+def test_two_neighbors_from_the_training_half(results):
+    points = results.read_tables("lecture", "circles")["circles_halves"]
+    X, y, train = points[["x", "y"]], points["class"] == "inner", ~points["is_test"]
+    expected = KNeighborsClassifier(2).fit(X[train], y[train]).predict(X)
+    assert (points["predicted"] == "inner").tolist() == expected.tolist()
 
 
 def test_the_majority_is_accurate_and_finds_nothing(metrics):
