@@ -223,11 +223,11 @@ def _mistakes(metrics: SectionMetrics) -> list[Block]:
             )
     hints = [f"{m.title}. {m.hint}" for name, m in MISTAKES.items() if name in metrics["mistakes"]]
     return [
+        Bullets(hints),
         Paragraph(
             "What each usual mistake gives on this slice. An answer not listed is unchanged."
         ),
         *(Beside(left, right or []) for left, right in zip_longest(tables[::2], tables[1::2])),
-        Bullets(hints),
     ]
 
 
