@@ -89,11 +89,11 @@ def test_the_shares_and_the_offset_add_up_to_each_score(rows, seed, weight):
         assert found.prediction == model.predict(query)[0]
 
 
-def test_repeating_every_row_leaves_new_rows_as_uncertain():
+def test_repeating_every_row_changes_no_answer_for_new_rows():
     random = np.random.default_rng(0)
     X, y = random.normal(size=(400, 5)), random.integers(2, size=400)
     model = fit(np.tile(X[:200], (4, 1)), np.tile(y[:200], 4))
-    assert log_loss(y[200:], model.predict_proba(X[200:])) < 0.72
+    assert_allclose(model.predict_proba(X[200:]), fit(X[:200], y[:200]).predict_proba(X[200:]))
     assert model.score(X[:200], y[:200]) == 1
 
 
@@ -164,7 +164,7 @@ def test_many_classes_of_two_rows_are_learnt():
     random = np.random.default_rng(0)
     centres, labels = random.normal(size=(40, 6)), np.arange(120) % 40
     X = centres[labels] + random.normal(0, 0.1, (120, 6))
-    assert fit(X[:80], labels[:80]).score(X[80:], labels[80:]) > 0.95
+    assert (fit(X[:80], labels[:80]).predict(X[80:]) == labels[80:]).mean() > 0.95
 
 
 def test_a_rare_flag_that_decides_the_class_is_found():

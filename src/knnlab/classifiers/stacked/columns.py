@@ -6,12 +6,14 @@ import numpy as np
 
 from knnlab.classifiers.features import Features
 from knnlab.classifiers.inputs import dense
+from knnlab.neighbors.threads import blocks
 
 _QUANTILES = 65  # per feature; ranks are interpolated between them
 _LARGEST_Z = 4.0  # standard deviations that a z-score approaches and never reaches
 _MANY_CATEGORIES = 100  # in a feature with more, a category needs 3 rows, so identifiers drop out
 _MOST_MARKS = 2**24  # rows x categories, past which a feature's rarer categories count as unseen
 _MOST_WORDS = 2000  # features of a table of counts; rarer ones are ignored
+_VALUES_AT_ONCE = 2**15  # that stay in the cache
 _MISSING = -2  # a missing value's code as a category
 
 
@@ -24,7 +26,7 @@ class Columns:
 
     >>> from knnlab.classifiers.features import read_features
     >>> features, values = read_features([[1, "red"], [3, "blue"], [None, "red"]])
-    >>> Columns(features, values).apply(values).round(1).tolist()
+    >>> Columns(features, values).apply(values).astype(float).round(1).tolist()
     [[-0.9, 0.0, 0.0, 1.0], [0.9, 0.0, 1.0, 0.0], [0.0, 1.0, 0.0, 1.0]]
     """
 
@@ -51,16 +53,18 @@ class Columns:
         self.source = np.arange(len(features.names))[self.used][np.r_[self.numeric, self.marked]]
 
     def apply(self, values: Any) -> np.ndarray:
-        """(rows, features) -> (rows, columns)"""
+        """(rows, features) -> float32 (rows, columns)"""
         values = dense(values[:, self.used])
-        with np.errstate(over="ignore"):
-            numbers = np.clip(values.T[self.numeric] / self.unit, -1e100, 1e100)
-        z = (numbers - self.mean) / self.deviation
-        z /= np.sqrt(1 + (z / _LARGEST_Z) ** 2)
-        for index, column in enumerate(numbers):
-            z[index] += np.interp(column, self.quantiles[index], self.ranks[index])
-        z[np.isnan(z)] = 0
-        return np.hstack([z.T / 2, self._codes(values, self.marked) == self.marks])
+        matrix = np.empty((len(values), len(self.source)), np.float32)
+        for part in blocks(len(self.numeric), _VALUES_AT_ONCE / len(values)):
+            with np.errstate(over="ignore"):
+                numbers = np.clip(values.T[self.numeric[part]] / self.unit[part], -1e100, 1e100)
+            z = (numbers - self.mean[part]) / self.deviation[part]
+            z /= np.sqrt(1 + (z / _LARGEST_Z) ** 2)
+            z += list(map(np.interp, numbers, self.quantiles[part], self.ranks[part]))
+            matrix[:, : len(self.numeric)][:, part] = np.where(np.isnan(z), 0, z / 2).T
+        matrix[:, len(self.numeric) :] = self._codes(values, self.marked) == self.marks
+        return matrix
 
     def _codes(self, values: np.ndarray, features: Any) -> np.ndarray:
         """Each value's category; every number that is present has the category 0."""
@@ -75,8 +79,9 @@ class Columns:
         self.mean = np.nanmean(ordered, axis=1, keepdims=True)
         self.deviation = np.nanstd(ordered, axis=1, keepdims=True)
         levels = np.linspace(0, 1, _QUANTILES)
-        last = (~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1
-        self.quantiles = np.take_along_axis(ordered, (levels * last).round().astype(np.intp), 1)
+        present = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
+        places = np.minimum(levels * present, present - 1).astype(np.intp)
+        self.quantiles = np.take_along_axis(ordered, places, axis=1)
         # Equal quantiles share the mean of their levels.
         rises = np.diff(self.quantiles, prepend=-np.inf, append=np.inf) > 0
         lowest = np.maximum.accumulate(levels * rises[:, :-1], axis=1)

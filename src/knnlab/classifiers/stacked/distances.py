@@ -1,6 +1,6 @@
 """The two distances that stacked k-NN learns from labelled rows.
 
-`matrix` is always (rows, columns), in a shuffled order, so that any stretch of it is a sample.
+`matrix` is float32 (rows, columns), in a shuffled order, so that any stretch of it is a sample.
 `shares` is (rows, classes): how each distinct row's copies divide among the classes.
 """
 
@@ -10,6 +10,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import xlogy
 from sklearn.tree import DecisionTreeClassifier
+
+from knnlab.neighbors.compiled.jit import kernel
 
 # `benchmarks/accuracy.py --set NAME=VALUE` measures another value of any constant in this package.
 _WEIGHT_FLOOR = 0.1  # of the mean information, given to every column so that none is lost
@@ -34,10 +36,15 @@ class Distance:
 
     def points(self, matrix: np.ndarray) -> np.ndarray:
         """(rows, columns) -> (rows, columns + mixtures)"""
-        points = np.hstack([matrix * self.weights, matrix @ self.directions])
+        width = len(self.weights)
+        points = np.empty((len(matrix), width + self.directions.shape[1]))
+        scaled = points[:, :width]
+        scaled[:] = matrix
+        points[:, width:] = scaled @ self.directions
+        scaled *= self.weights
         for column, threshold, height in self.steps:
             points[:, column] += height * (matrix[:, column] > threshold)
-        return np.ascontiguousarray(points)
+        return points
 
     def reliance(self, matrix: np.ndarray) -> np.ndarray:
         """Each column's share of the spread between the rows, (columns,)."""
@@ -69,14 +76,22 @@ def _information(matrix: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each column's mutual information with the class, less what chance alone would give."""
     rows, width = matrix.shape
     bins, sizes = int(np.clip(np.sqrt(rows / 8), 4, 12)), np.bincount(labels)
-    cells = np.clip((matrix + 2) * (bins / 4), 0, bins - 1).astype(np.intp)
-    cells += bins * (np.arange(width) + width * labels[:, None])
-    counts = np.bincount(cells.ravel(), minlength=len(sizes) * width * bins)
-    counts = counts.reshape(len(sizes), width, bins)
+    counts = np.zeros((len(sizes), width, bins), np.intp)
+    _count_in_bins(np.ascontiguousarray(matrix, np.float32), labels, counts)
     in_bin = counts.sum(axis=0)
     joint = xlogy(counts, counts).sum(axis=(0, 2)) - xlogy(in_bin, in_bin).sum(axis=1)
     chance = (np.count_nonzero(in_bin, axis=1) - 1) * (np.count_nonzero(sizes) - 1) / 2
     return np.maximum(joint - xlogy(sizes, sizes / rows).sum() - chance, 0) / rows
+
+
+@kernel
+def _count_in_bins(matrix: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> None:
+    """Add to `counts` (classes, columns, bins), whose bins divide -2 to 2 evenly."""
+    bins = counts.shape[2]
+    for row in range(len(matrix)):
+        for column in range(matrix.shape[1]):
+            place = int((matrix[row, column] + 2) * bins / 4)
+            counts[labels[row], column, min(max(place, 0), bins - 1)] += 1
 
 
 def _thresholds(
@@ -86,7 +101,7 @@ def _thresholds(
     if len(matrix) <= 2 * np.count_nonzero(np.bincount(labels)):  # scikit-learn would warn
         return np.zeros(0, np.intp), np.zeros(0)
     chosen = np.argsort(-information, kind="stable")[:_TREE_COLUMNS]
-    columns = matrix[:, chosen].astype(np.float32)
+    columns = matrix[:, chosen]
     # A split must gain more than the best of so many would by chance.
     nats = np.log(matrix.size) + (labels.max() + 1) / 2
     model = DecisionTreeClassifier(
@@ -129,9 +144,9 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
         # Past that subtraction, float32 is precise enough and twice as quick.
         points, apart = points.astype(np.float32), np.sqrt(abs(squared.astype(np.float32)))
         width = 2 * apart.mean() + _TINY
-        kernel = np.exp(apart / -width)
-        fitted = _ridge(kernel.copy(), _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)
-        pull = kernel / (apart + width / 1000)
+        likeness = np.exp(apart / -width)
+        pull = likeness / (apart + width / 1000)
+        fitted = _ridge(likeness, _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)
         np.fill_diagonal(pull, 0)
         squares = np.zeros(len(weights))
         for column in fitted.T[: 1 if shares.shape[1] == 2 else None, :, None]:
@@ -143,17 +158,19 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
 
 def _discriminant_distance(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> Distance:
     """Half its variance is along shrunken linear discriminants, and half along the columns."""
-    (rows, width), centred = matrix.shape, _centred(matrix) * weights
-    targets = shares / np.sqrt(shares.sum(axis=0) + _TINY)
-    total, shrinkage = (centred**2).sum() + _TINY, min(0.9, 0.02 + width / rows)
-    penalty = total / width * shrinkage / (1 - shrinkage)
+    (rows, width), centred = matrix.shape, _centred(matrix)
+    centred *= weights.astype(centred.dtype)
+    targets = (shares / np.sqrt(shares.sum(axis=0) + _TINY)).astype(centred.dtype)
+    gram = centred.T @ centred if width <= rows else centred @ centred.T
+    total, shrinkage = gram.trace() + _TINY, min(0.9, 0.02 + width / rows)
+    penalty, moments = total / width * shrinkage / (1 - shrinkage), centred.T @ targets
     if width <= rows:
-        slopes = _ridge(centred.T @ centred, centred.T @ targets, penalty)
+        slopes = _ridge(gram, moments, penalty)
     else:
-        slopes = centred.T @ _ridge(centred @ centred.T, targets, penalty)
+        slopes = centred.T @ _ridge(gram, targets, penalty)
     # Turning the regression's slopes into discriminants is Hastie's optimal scoring.
-    between, turn = np.linalg.eigh(slopes.T @ (centred.T @ targets))
-    between, turn = np.minimum(between[between > 1e-6], 0.98), turn[:, between > 1e-6]
+    between, turn = np.linalg.eigh(slopes.T @ moments)
+    between, turn = np.minimum(between[between > 1e-5], 0.98), turn[:, between > 1e-5]
     directions = slopes @ turn / np.sqrt(between * (1 - between))
     directions *= np.sqrt(total / (((centred @ directions) ** 2).sum() + _TINY))
     return Distance("euclidean", weights, directions * weights[:, None])
@@ -167,4 +184,4 @@ def _ridge(gram: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
 
 
 def _centred(matrix: np.ndarray) -> np.ndarray:
-    return matrix - matrix.mean(axis=0)
+    return matrix - matrix.mean(axis=0, dtype=float).astype(matrix.dtype)

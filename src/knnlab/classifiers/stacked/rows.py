@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 HELD_OUT = 1000  # distinct rows that are enough to fit the stack on
-_FOLDS = 4
+_FOLDS = 3
 _COPY_PRIORS = 2.0 ** np.arange(-5, 8)  # how many copies the neighbours' answer may be worth
 
 
