@@ -1,9 +1,10 @@
 """KNNClassifier against scikit-learn's KNeighborsClassifier, both with k = 5 and warm.
 
-    python benchmarks/classifier_speed.py DATA [--tables digits 9000x30]
+    python benchmarks/classifier_speed.py [--avx2] [--seed N] [--data DATA --tables letter 9000x30]
 
-Each cell is scikit-learn's time over knnlab's. Two thirds of the rows train. Standardised,
-scikit-learn's classifier follows a StandardScaler.
+The shapes are drawn at random, beside a tiny and a very wide one. Each cell is scikit-learn's time
+over knnlab's. Two thirds of the rows train. Standardised, scikit-learn's classifier follows a
+StandardScaler.
 """
 
 from functools import partial
@@ -14,7 +15,15 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from workloads import REAL, best_time, geometric_mean, load, print_header, print_row, table_options
+from workloads import (
+    best_time,
+    geometric_mean,
+    print_header,
+    print_row,
+    start,
+    table_options,
+    tables,
+)
 
 from knnlab import KNNClassifier
 
@@ -24,7 +33,7 @@ CASES = {
     "Manhattan": ("manhattan", "standard"),
     "cosine": ("cosine", "standard"),
 }
-SHAPES = ["150x4", "3000x2", "3000x8", "30000x3", "12000x40", "1000x2000"]
+SHAPES = ["150x4", "1000x2000"]
 
 
 def models(metric: str, scale: str | None) -> tuple[Any, Any]:
@@ -39,19 +48,18 @@ def fit_predict(model: Any, train: np.ndarray, labels: np.ndarray, test: np.ndar
 def compare(theirs: Any, ours: Any) -> tuple[float, float]:
     """The ratio of the two calls' times, and the share of predictions on which they agree."""
     ours()
-    (their_time, expected), (our_time, predicted) = best_time(theirs), best_time(ours)
+    (their_time, expected), (our_time, predicted) = best_time(theirs, 0.2), best_time(ours, 0.2)
     return their_time / our_time, float(np.mean(expected == predicted))
 
 
 def main() -> None:
-    options = table_options(__doc__, REAL + SHAPES).parse_args()
+    options = start(table_options(__doc__))
+    options.tables += SHAPES
     few = ["raw, fit and 10 rows", "raw, fitted, 1 row"]
     print_header("fit and predict", *CASES, *few, "same predictions")
     ratios = []
-    for name in options.tables:
-        train, test, labels, _ = train_test_split(
-            *load(name, options), test_size=0.33, random_state=0
-        )
+    for name, X, y in tables(options):
+        train, test, labels, _ = train_test_split(X, y, test_size=0.33, random_state=0)
         row = [
             compare(*(partial(fit_predict, model, train, labels, test) for model in models(*case)))
             for case in CASES.values()

@@ -20,16 +20,19 @@ def _scikit(
     return model.fit(train).kneighbors(test, return_distance=False)
 
 
-def _faiss(train: np.ndarray, test: np.ndarray, metric: str) -> np.ndarray:
+def _faiss(product_from: int, train: np.ndarray, test: np.ndarray, metric: str) -> np.ndarray:
     import faiss
 
+    faiss.cvar.distance_compute_blas_threshold = product_from
     measure = faiss.METRIC_L1 if metric == "manhattan" else faiss.METRIC_L2
     return faiss.knn(test, train, K, measure)[1]
 
 
 def installed_peers(columns: int) -> dict[str, Search]:
     """Each library's exact searches; trees only where they have a chance."""
-    peers: dict[str, Search] = {"FAISS": _faiss} if find_spec("faiss") else {}
+    peers: dict[str, Search] = {}
+    if find_spec("faiss"):  # with its matrix product, and without
+        peers = {"FAISS": partial(_faiss, 0), "FAISS direct": partial(_faiss, 2**30)}
     for name, library in {"scikit-learn": "sklearn", "intelex": "sklearnex"}.items():
         if find_spec(library):
             peers[name] = partial(_scikit, library, "brute")

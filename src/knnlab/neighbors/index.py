@@ -9,7 +9,7 @@ from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.tiers import Points
 from knnlab.neighbors.voters import NO_GROUP, Queries, Voters, find_copies, thinned
 
-FEW_QUERIES = 32  # fewer do not repay any preparation; see benchmarks/search_constants.py
+FEW_QUERIES = 64  # fewer do not repay any preparation; see benchmarks/search_constants.py
 
 
 class Search:

@@ -21,7 +21,7 @@ DISTANCE_TIES = ("share", "row_order")
 EQUAL = 1 - 2.0**-46
 """A weighted vote above this share of another differs from it only by rounding."""
 
-VOTE_NANOSECONDS = 15.0  # in NumPy, for each k and class; see benchmarks/search_constants.py
+VOTE_NANOSECONDS = 20.0  # in NumPy, for each k and class; see benchmarks/search_constants.py
 
 _COUNTS_AT_ONCE = 2**18  # queries x k x classes that stay in the cache
 

@@ -19,8 +19,8 @@ from knnlab.neighbors.voters import NO_GROUP, Queries, Voters
 
 # benchmarks/search_constants.py measures these.
 PAIR_NANOSECONDS = 1.0
-COLUMN_NANOSECONDS = {EUCLIDEAN: 0.03, MANHATTAN: 0.35, COSINE: 0.03}  # for each pair
-NEIGHBOR_NANOSECONDS = 80.0
+COLUMN_NANOSECONDS = {EUCLIDEAN: 0.04, MANHATTAN: 0.3, COSINE: 0.04}  # for each pair
+NEIGHBOR_NANOSECONDS = 70.0
 PAIRS_PER_LISTED = 100
 
 _SCORES_AT_ONCE = 2**18
@@ -132,7 +132,14 @@ class Index:
         weighted = asked * self.space.table.weights
         if self.space.metric == COSINE:
             return -weighted @ self.train.T, 1.0, np.ones(len(asked))
-        scores, squares = (-2 * weighted) @ self.train.T, np.vecdot(weighted, asked)
+        squares, weighted = np.vecdot(weighted, asked), -2 * weighted
+        if len(asked) < 32:  # BLAS reads the training rows faster on the left
+            return (
+                np.add((self.train @ weighted.T).T, self.squares, order="C"),
+                squares[:, None],
+                squares,
+            )
+        scores = weighted @ self.train.T
         scores += self.squares
         return scores, squares[:, None], squares
 

@@ -1,6 +1,7 @@
 """Work in short tasks on the allowed threads, with progress and a prompt Ctrl-C."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -8,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 Progress = Callable[[float], None]
 """Called with the fraction of the work that is done, always from the caller's thread."""
@@ -81,7 +82,12 @@ def stage(progress: Progress | None, start: float, end: float) -> Progress | Non
     return progress and (lambda done: progress(start + (end - start) * done))
 
 
-_blas_libraries = cache(lambda: ThreadpoolController().select(user_api="blas").lib_controllers)
+@cache
+def _blas_libraries(with_scipy: bool) -> list[LibController]:
+    """SciPy brings a BLAS of its own, so they are looked up again once it is loaded."""
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
 _limit = ExitStack()
 _limit_lock = threading.Lock()
 _limit_holders = 0
@@ -96,7 +102,7 @@ def one_blas_thread() -> Iterator[None]:
     global _limit_holders
     with _limit_lock:
         if not _limit_holders:
-            for library in _blas_libraries():
+            for library in _blas_libraries("scipy.linalg" in sys.modules):
                 if (threads := library.num_threads) != 1:
                     library.set_num_threads(1)
                     _limit.callback(library.set_num_threads, threads)

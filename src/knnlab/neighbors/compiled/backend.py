@@ -10,7 +10,7 @@ from knnlab.neighbors.voters import Voters
 
 __all__ = ["distances", "first_k", "moments", "moments_without", "points", "winners"]
 
-PAIRS_PER_LISTED = 6  # see benchmarks/search_constants.py
+PAIRS_PER_LISTED = 4  # see benchmarks/search_constants.py
 
 
 class Points(DensePoints):

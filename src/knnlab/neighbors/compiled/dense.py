@@ -14,7 +14,7 @@ from knnlab.neighbors.compiled.candidates import NO_LIMIT, Candidates, Tolerance
 from knnlab.neighbors.compiled.jit import kernel
 from knnlab.neighbors.compiled.leaves import Tree, find_leaves, lay_out, make_tree
 from knnlab.neighbors.compiled.ranking import Rule, rank
-from knnlab.neighbors.compiled.sketch import Sketcher, Sketches
+from knnlab.neighbors.compiled.sketch import LONGEST, Sketcher
 from knnlab.neighbors.compiled.vectors import LANES, ROW_STEP, aligned, lowest_bit
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
@@ -22,7 +22,7 @@ from knnlab.neighbors.voters import Queries, Voters
 
 # benchmarks/search_constants.py measures these.
 ROUNDED_FROM_COLUMNS = 12
-TREE_FROM_QUERIES = 200
+TREE_FROM_QUERIES = 400
 
 _TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
 _CANDIDATES_PER_TASK = 2**17
@@ -121,7 +121,7 @@ class LeafIndex:
         self.tree = make_tree(
             points.table.points, points.width, voters.rows, queries >= TREE_FROM_QUERIES
         )
-        self.is_wide = points.width >= ROUNDED_FROM_COLUMNS and queries >= TREE_FROM_QUERIES
+        self.is_wide = points.width >= ROUNDED_FROM_COLUMNS
 
     @cached_property
     def leaves(self) -> np.ndarray:
@@ -134,45 +134,36 @@ class LeafIndex:
 
     def search(self, queries: Queries, k: int, progress: Progress | None) -> Neighborhoods:
         points, tree, manhattan = self.points, self.tree, self.points.manhattan
-        if queries.X is points.space.table.X:
-            sketches = Sketches(*(each.take(queries.rows, axis=0) for each in points.table))
-        else:
-            sketches = points.sketch(queries.X, queries.rows)
-        homes = find_leaves(sketches.points, tree)
+        is_table = queries.X is points.space.table.X
+        sketches = points.table if is_table else points.sketch(queries.X, queries.rows)
+        places = queries.rows if is_table else np.arange(len(queries.rows))
+        homes = find_leaves(sketches.points, places, tree)
         found = Neighborhoods.empty(len(homes), k, self.voters.classes)
         _ = self.rounded_leaves if self.is_wide else self.leaves  # not once for each thread
 
         def search(lines: np.ndarray, room: int) -> np.ndarray:
-            mine, asking = (
-                Sketches(*(each.take(lines, axis=0) for each in sketches)),
-                queries.take(lines),
-            )
-            lists = Candidates.empty(room, k, mine.slack.copy(), asking.groups)
+            at, asking = places[lines], queries.take(lines)
+            lists = Candidates.empty(room, k, sketches.slack[at], asking.groups)
             tolerance, unit = Tolerance.of(points.width, manhattan, k), 0.0
             if rounded := self.is_wide and room == first_room(k):
                 # Rounding moves each of two rows by up to half a unit in every column.
                 lists.slack[:] += 2.02 * points.unit * points.width ** (1 if manhattan else 0.5)
-                lists.limits[: len(lines)][mine.extents > 1.8 * points.table.extents.max()] = -1
-                unit = points.unit ** (1 if manhattan else 2)
-            leaves = self.rounded_leaves if rounded else self.leaves
-            words = points.rounded(mine) if rounded else mine.points[:, : points.width].copy()
+                lists.limits[: len(lines)][sketches.lengths[at] > LONGEST * points.unit] = -1
+                leaves, unit = self.rounded_leaves, points.unit ** (1 if manhattan else 2)
+                words = (
+                    points.rounded_table[at] if is_table else points.rounded(sketches.points[at])
+                )
+            else:
+                leaves, words = (
+                    self.leaves,
+                    np.ascontiguousarray(sketches.points[at, : points.width]),
+                )
             work = aligned(len(tree.columns), LANES), aligned(LANES, LANES)
-            groups = self.voters.groups
-            _scan(
-                tree,
-                leaves,
-                unit,
-                groups,
-                mine.points,
-                words,
-                homes[lines],
-                lists,
-                tolerance,
-                *work,
-            )
+            asked = sketches.points, at, words, homes[lines]
+            _scan(tree, leaves, unit, self.voters.groups, *asked, lists, tolerance, *work)
             if rounded:
-                tolerance = points.rescore(lists, mine.points, np.arange(len(lines)), k, True)
-                lists.slack[:] = mine.slack
+                tolerance = points.rescore(lists, sketches.points, at, k, scored=True)
+                lists.slack[:] = sketches.slack[at]
             points.rank(asking, lists, tolerance, self.voters, found, lines)
             return lines[lists.counts == 0]
 
@@ -187,7 +178,8 @@ def _scan(
     leaves: np.ndarray,
     unit: float,  # of a rounded score; 0 if rows are not rounded
     groups: np.ndarray,
-    points: np.ndarray,  # the queries' sketches
+    points: np.ndarray,
+    at: np.ndarray,  # the queries are `points[at]`
     words: np.ndarray,  # the same in the form of the leaves
     homes: np.ndarray,
     lists: Candidates,
@@ -196,11 +188,11 @@ def _scan(
     scores: np.ndarray,  # (LANES, LANES) and for their scores in one leaf
 ) -> None:
     manhattan, width, rows = tolerance.manhattan, leaves.shape[1], tree.rows
-    for first in range(0, len(points), LANES):
-        last, limits = min(LANES, len(points) - first) - 1, lists.limits[first:]
+    for first in range(0, len(at), LANES):
+        last, limits = min(LANES, len(at) - first) - 1, lists.limits[first:]
         for lane in range(LANES):
             for j in range(len(across)):
-                across[j, lane] = points[first + min(lane, last), tree.columns[j]]
+                across[j, lane] = points[at[first + min(lane, last)], tree.columns[j]]
         home, step = homes[first + last // 2], 0
         while step < tree.top:
             # The exclusive or visits the tree's branches from the nearest to the farthest.

@@ -34,10 +34,10 @@ def make_tree(points: np.ndarray, width: int, rows: np.ndarray, cut: bool) -> Tr
     return tree
 
 
-def find_leaves(points: np.ndarray, tree: Tree) -> np.ndarray:
-    """The leaf in whose cell each point lies."""
-    homes = np.zeros(len(points), dtype=np.intp)
-    _descend(points, tree.cut_columns, tree.cut_values, tree.top, homes)
+def find_leaves(points: np.ndarray, rows: np.ndarray, tree: Tree) -> np.ndarray:
+    """The leaf in whose cell each of `points[rows]` lies."""
+    homes = np.zeros(len(rows), dtype=np.intp)
+    _descend(points, rows, tree.cut_columns, tree.cut_values, tree.top, homes)
     return homes
 
 
@@ -58,14 +58,19 @@ def _transpose(words: np.ndarray, rows: np.ndarray, leaves: np.ndarray) -> None:
 
 @kernel
 def _descend(
-    points: np.ndarray, columns: np.ndarray, values: np.ndarray, top: int, homes: np.ndarray
+    points: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    top: int,
+    homes: np.ndarray,
 ) -> None:
     step = top // 2
     while step:
-        for i in range(len(points)):
+        for i in range(len(rows)):
             right = homes[i] + step
             if right < len(values):
-                homes[i] += step * (points[i, np.uintp(columns[right])] >= values[right])
+                homes[i] += step * (points[rows[i], np.uintp(columns[right])] >= values[right])
         step //= 2
 
 

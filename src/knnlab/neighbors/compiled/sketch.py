@@ -11,18 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, kernel
-from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned
+from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned, score_pair
 from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import LEAST_SIZE, Space, median, power_of_two, too_uneven
 from knnlab.neighbors.threads import blocks, run_all
 
 EDGE = 2.0**50  # a query's sketch is clipped here, so that its squares fit in float32
+LONGEST = 29_000  # with 2 ** 14 and their rounding, under the root of 2 ** 31
+_EDGE = np.float32(EDGE)
 
 
 class Sketches(NamedTuple):
     points: np.ndarray  # (rows, a multiple of ROW_STEP)
     slack: np.ndarray  # (rows,) how much rounding can change the order of the lengths from a row
-    extents: np.ndarray  # (rows,) a point's Euclidean length; for Manhattan, its largest value
+    lengths: np.ndarray  # (rows,) a point's Euclidean length
     sizes: np.ndarray  # (rows,) for cosine, the length that was divided out
 
 
@@ -54,16 +56,20 @@ class Sketcher:
 
     def sketch(self, X: np.ndarray, rows: np.ndarray) -> Sketches:
         points = aligned(len(rows), -(-self.width // ROW_STEP) * ROW_STEP)
-        norms, extents, sizes = np.empty((3, len(rows)))
-        recipe = np.array([self.shift, self.stretch, self.origin])
+        lengths, sizes = np.empty((2, len(rows)))
+        recipe, zeros = np.array([self.shift, self.stretch, self.origin]), aligned(points.shape[1])
+        zeros[:] = 0
 
         def fill(part: slice) -> None:
-            out = points[part], norms[part], extents[part], sizes[part]
-            if not _sketch(X, rows[part], recipe, self.space.metric, np.empty(X.shape[1]), *out):
+            out = points[part], lengths[part], sizes[part]
+            if not _sketch(X, rows[part], recipe, self.cosine, zeros, *out):
                 raise too_uneven()
 
         run_all(fill, blocks(len(rows), 2**20 / X.shape[1]))
-        return Sketches(points, norms * 2.0**-21 + 4 * self.blur, extents, sizes)
+        # Rounding moves a sketch, and those near it, by 2^-24 of its length in the metric.
+        slack = lengths * (2.0**-21 * self.width ** (self.manhattan / 2)) + 4 * self.blur
+        slack[(lengths > EDGE / 2) | (sizes < LEAST_SIZE)] = np.inf  # then only the rule decides
+        return Sketches(points, slack, lengths, sizes)
 
     @cached_property
     def table(self) -> Sketches:
@@ -71,21 +77,18 @@ class Sketcher:
 
     @cached_property
     def unit(self) -> float:
-        """What 1 is worth in a rounded row. With extents under 1.8 times the table's, sums fit."""
-        most = min(2**14, 2**29 / self.width)
-        return max(float(self.table.extents.max()), 2.0**-30) / most
+        """What 1 is worth in a rounded row. Sums fit in 31 bits for rows up to `LONGEST` units."""
+        return max(float(self.table.lengths.max()), 2.0**-30) / 2**14
 
-    def rounded(self, sketches: Sketches) -> np.ndarray:
+    def rounded(self, points: np.ndarray) -> np.ndarray:
         """Pairs of int16 columns and then the row's own sum as an int32, all viewed as float32."""
-        words = np.empty((len(sketches.points), -(-self.width // 2) + 1), dtype=np.int32)
-        _round(
-            sketches.points, np.float32(1 / self.unit), self.manhattan, words.view(np.int16), words
-        )
+        words = np.empty((len(points), -(-self.width // 2) + 1), dtype=np.int32)
+        _round(points, np.float32(1 / self.unit), self.manhattan, words.view(np.int16), words)
         return words.view(np.float32)
 
     @cached_property
     def rounded_table(self) -> np.ndarray:
-        return self.rounded(self.table)
+        return self.rounded(self.table.points)
 
 
 @kernel
@@ -93,46 +96,43 @@ def _sketch(
     X: np.ndarray,
     rows: np.ndarray,
     recipe: np.ndarray,
-    metric: int,
-    line: np.ndarray,
+    cosine: bool,
+    zeros: np.ndarray,
     points: np.ndarray,
-    norms: np.ndarray,
-    extents: np.ndarray,
+    lengths: np.ndarray,
     sizes: np.ndarray,
 ) -> bool:
-    shift, stretch, origin, columns = recipe[0], recipe[1], recipe[2], len(line)
+    shift, stretch, origin = recipe[0], recipe[1], recipe[2]
     for i in range(len(rows)):
-        row, point, shrink, zero = X[rows[i]], points[i], 1.0, False
+        row, point, size = X[rows[i]], points[i], 1.0
         for j in range(ROW_STEP):
             point[np.uintp(len(point) - 1 - j)] = 0
-        for j in range(columns):
-            line[j] = (row[j] - shift[j]) * stretch[j]
-        if metric == COSINE:
-            sizes[i] = size = _measure(line)[0]
-            point[columns] = zero = size < LEAST_SIZE
-            if zero and _measure(line)[1]:
+        if cosine:
+            size = _size(row, shift, stretch)
+            point[len(row)] = size < LEAST_SIZE
+        sizes[i], shrink = size, 1 / max(size, LEAST_SIZE)
+        for j in range(len(row)):
+            value = np.float32((row[j] - shift[j]) * stretch[j] * shrink - origin[j])
+            point[j] = -_EDGE if value < -_EDGE else _EDGE if value > _EDGE else value
+        for j in range(len(row) if size < LEAST_SIZE else 0):
+            if (row[j] - shift[j]) * stretch[j]:
                 return False
-            shrink = 1 / (size + zero)
-        for j in range(columns):
-            line[j] = value = line[j] * shrink - origin[j]
-            point[j] = -EDGE if value < -EDGE else EDGE if value > EDGE else value
-        length, total, largest = _measure(line)
-        norm = total if metric == MANHATTAN else length
-        norms[i] = norm if norm < EDGE / 2 and not zero else np.inf  # then only the rule decides
-        extents[i] = largest if metric == MANHATTAN else length + zero
+    for i in range(len(rows)):
+        lengths[i] = np.sqrt(score_pair(points[i], zeros, len(zeros) // ROW_STEP, False))
     return True
 
 
-@partial(helper, fastmath={"reassoc", "nsz", "nnan"})
-def _measure(values: np.ndarray) -> tuple[float, float, float]:
-    """The Euclidean length, the sum of the absolute values, and the largest of those."""
-    squares = total = largest = 0.0
-    for j in range(len(values)):
-        size = abs(values[j])
-        squares += size * size
-        total += size
-        largest = size if size > largest else largest
-    return np.sqrt(squares), total, largest
+@partial(helper, fastmath={"reassoc"})
+def _size(row: np.ndarray, shift: np.ndarray, stretch: np.ndarray) -> float:
+    squares = 0.0
+    for j in range(len(row)):
+        squares += _square(row[j], shift[j], stretch[j])
+    return np.sqrt(squares)
+
+
+@partial(helper, fastmath=False, forceinline=True)  # only the sum may be reordered
+def _square(value: float, shift: float, stretch: float) -> float:
+    return ((value - shift) * stretch) ** 2
 
 
 @kernel
