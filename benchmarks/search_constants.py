@@ -52,7 +52,7 @@ def sweeping(scale: str | None, overlap: float) -> Callable:
 
 
 def crossover(module: ModuleType, name: str, values: list[float], job: Callable) -> None:
-    """Print the first value from which the path behind a threshold stays the quicker."""
+    """Print the first value from which a threshold of 0 is quicker than an infinite one."""
     gains = []
     for value in values:
         call, times = job(value), []
@@ -98,6 +98,9 @@ def main() -> None:
     print_row("WORTH_COMPILING", tiers.WORTH_COMPILING, f"{load:.2f} to load")
     tiers.WORTH_COMPILING = np.inf
     plain_costs()
+    crossover(plain, "TREE_FROM_ROWS", [500, 1500, 3000, 6000], lambda n: searching(n, 5, 999, 5))
+    with mock.patch.object(plain, "TREE_FROM_ROWS", 0):
+        crossover(plain, "TREE_TO_COLUMNS", [5, 7, 9, 11], lambda d: searching(9000, d, 999, 5))
     tiers.WORTH_COMPILING = 0
     pairs_per_listed(plain)
     pairs_per_listed(compiled)

@@ -38,7 +38,21 @@ def test_any_table_follows_the_rule(X, metric, k, data):
 @pytest.mark.parametrize("kind", KINDS)
 def test_many_rows_in_few_columns_follow_the_rule(kind):
     X = make_table(kind, 4300, 2)
-    assert_follows_the_rule(X[:4080], X[4080:], 7, METRICS[len(kind) % 3])
+    metric, weights = METRICS[len(kind) % 3], np.array([1, 0.3 + len(kind) % 2 * 0.7])
+    assert_follows_the_rule(X[:3880], X[3880:], 7, metric, weights)
+    rows, groups = np.arange(0, 4300, 50), np.arange(4300) % 5
+    distances = np.where(groups[rows, None] == groups, np.inf, slow_distances(X, X[rows], metric))
+    found = Searcher(X, metric).left_out(3, rows, groups)
+    np.testing.assert_array_equal(found.indices, distances.argsort(kind="stable")[:, :3])
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("outlier", [1, 30, 1e5])
+def test_wide_rows_follow_the_rule_whatever_an_outlier_does_to_their_rounding(metric, outlier):
+    X = make_table("normal", 1500, 25)
+    X[[7, 1400]] *= [[outlier], [2 * outlier]]
+    assert_follows_the_rule(X[:1000], X[1000:], 9, metric)
+    assert_follows_the_rule(X[:600], None, 9, metric)
 
 
 @pytest.mark.parametrize("metric", METRICS)

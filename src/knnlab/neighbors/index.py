@@ -7,9 +7,7 @@ from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.tiers import Points
-from knnlab.neighbors.voters import NO_GROUP, Queries, Voters, find_copies, thinned
-
-FEW_QUERIES = 64  # fewer do not repay any preparation; see benchmarks/search_constants.py
+from knnlab.neighbors.voters import FEW_QUERIES, NO_GROUP, Queries, Voters, find_copies, thinned
 
 
 class Search:

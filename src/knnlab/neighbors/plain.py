@@ -1,10 +1,11 @@
-"""The back end in plain NumPy: score every pair, and apply the rule where scores are too close.
+"""The back end in plain NumPy: score pairs in float64, and apply the rule where scores are close.
 
 It serves jobs that would be over before compiled code had loaded, a first few queries on a table
 that it need not copy, and machines without Numba. `tiers.Backend` describes its functions.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,19 +16,26 @@ from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import LEAST_SIZE, Space, Table, too_uneven
 from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
-from knnlab.neighbors.voters import NO_GROUP, Queries, Voters
+from knnlab.neighbors.voters import FEW_QUERIES, NO_GROUP, Queries, Voters
 
 # benchmarks/search_constants.py measures these.
 PAIR_NANOSECONDS = 1.0
 COLUMN_NANOSECONDS = {EUCLIDEAN: 0.04, MANHATTAN: 0.3, COSINE: 0.04}  # for each pair
 NEIGHBOR_NANOSECONDS = 70.0
 PAIRS_PER_LISTED = 100
+TREE_FROM_ROWS = 3000  # a k-d tree takes about as long as scoring so many
+TREE_TO_COLUMNS = 7
 
 _SCORES_AT_ONCE = 2**18
 
 
+def suits_tree(table: Table) -> bool:
+    is_narrow = table.columns <= TREE_TO_COLUMNS and table.metric != COSINE
+    return is_narrow and table.rows >= TREE_FROM_ROWS
+
+
 def seconds(table: Table, train: float, queries: float, k: int) -> float:
-    """About how long a search takes here, on one core."""
+    """About how long it takes here to score every pair, on one core."""
     pair = PAIR_NANOSECONDS + COLUMN_NANOSECONDS[table.metric] * table.columns
     return 1e-9 * queries * (train * pair + k * NEIGHBOR_NANOSECONDS)
 
@@ -36,7 +44,10 @@ class Points:
     def __init__(self, space: Space) -> None:
         self.space, table = space, space.table
         # A product loses the differences between rows that are far from the origin.
-        far = space.metric == EUCLIDEAN and np.ptp(table.sample, axis=0).max() < table.largest / 1e4
+        far = (
+            space.metric == EUCLIDEAN
+            and np.ptp(table.sample[::8], axis=0).max() < table.largest / 1e4
+        )
         self.origin = space.coordinates(table.typical) if far else None
 
     def place(self, X: np.ndarray) -> np.ndarray:
@@ -52,7 +63,7 @@ class Points:
         return points if self.origin is None else points - self.origin
 
     def index(self, voters: Voters, queries: int) -> "Index":
-        return Index(self, voters)
+        return Index(self, voters, queries >= FEW_QUERIES and suits_tree(self.space.table))
 
     def search_lists(
         self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
@@ -69,11 +80,23 @@ points = Points
 
 
 class Index:
-    def __init__(self, points: Points, voters: Voters) -> None:
-        self.points, self.space, self.voters = points, points.space, voters
-        X = self.space.table.X
-        everyone = len(voters.rows) == len(X) and not voters.has_repeats
-        self.train = points.place(X if everyone else X.take(voters.rows, axis=0))
+    def __init__(self, points: Points, voters: Voters, with_tree: bool) -> None:
+        self.points, self.space, self.voters, table = (
+            points,
+            points.space,
+            voters,
+            points.space.table,
+        )
+        everyone = len(voters.rows) == table.rows and not voters.has_repeats
+        self.train = points.place(table.X if everyone else table.X.take(voters.rows, axis=0))
+        self.error = 2.0**-49 * (table.columns + 8)
+        self.tree, self.stretch = None, np.sqrt(table.weights) ** (table.metric == EUCLIDEAN)
+        if with_tree:
+            from scipy.spatial import KDTree
+
+            self.tree = KDTree(
+                self.train * self.stretch, 24, compact_nodes=False, balanced_tree=False
+            )
 
     @cached_property
     def squares(self) -> np.ndarray:
@@ -87,61 +110,95 @@ class Index:
         threads = threads_for(seconds(table, count, len(queries.rows), k))
         # A product is slow with few queries, so wide tables get more than fit in the cache.
         size = max(_SCORES_AT_ONCE / count, min(table.columns, 128, 2**23 / count))
-        parts = [queries.take(part) for part in blocks(len(queries.rows), size, threads)]
-        if len(parts) == 1 and not progress:  # then BLAS may use its own threads
-            return self._search(queries, k)
-        found = run_all(lambda part: self._search(part, k), parts, progress, threads > 1)
-        return Neighborhoods.concatenate(found)
+        found, left = (
+            Neighborhoods.empty(len(queries.rows), k, self.voters.classes),
+            np.arange(len(queries.rows)),
+        )
 
-    def _search(self, queries: Queries, k: int) -> Neighborhoods:
+        def search(by_tree: bool, lines: np.ndarray) -> np.ndarray:
+            found[lines], is_complete = self._search(queries.take(lines), k, by_tree)
+            return lines[~is_complete]
+
+        if len(left) < FEW_QUERIES and len(left) <= size and not progress:
+            search(False, left)  # in one product, for which BLAS may use its own threads
+            return found
+        for by_tree in [True, False] if self.tree and k + 3 < count else [False]:
+            tasks = [
+                left[part] for part in blocks(len(left), 2**16 / k if by_tree else size, threads)
+            ]
+            left = np.concatenate(
+                [left[:0], *run_all(partial(search, by_tree), tasks, progress, threads > 1)]
+            )
+            progress = None
+        return found
+
+    def _search(self, queries: Queries, k: int, by_tree: bool) -> tuple[Neighborhoods, np.ndarray]:
+        """The neighbours, and whether each query's candidates were sure to hold them all."""
         space, voters, asked = self.space, self.voters, queries.X.take(queries.rows, axis=0)
-        scores, offset, size = self._score(self.points.place(asked))
-        if queries.groups.max() != NO_GROUP:
-            np.putmask(scores, queries.groups[:, None] == voters.groups[voters.rows], np.inf)
-        # Two scores that are farther apart than this share of the score and `size` are in order.
-        error = 2.0**-49 * (space.table.columns + 8)
-        slack = (2 * error * size + 1e-280)[:, None]
-        limits = abs(_at_least_kth(scores, k) + offset) * (1 + error) + slack - offset
-        hits = np.flatnonzero(scores <= np.minimum(limits, 1e308))
+        points, is_complete = self.points.place(asked), np.ones(len(asked), dtype=bool)
+        sizes = abs(points) if space.metric == MANHATTAN else points * points * space.table.weights
+        size = np.ones((len(asked), 1)) if space.metric == COSINE else sizes.sum(1, keepdims=True)
+
+        def reach(sums: np.ndarray) -> np.ndarray:
+            """Any row with a score above this is certainly farther."""
+            return abs(sums) * (1 + self.error) + (2 * self.error * size + 1e-280)
+
+        if by_tree and self.tree:
+            power = 1 if space.metric == MANHATTAN else 2
+            found, point = self.tree.query(points * self.stretch, k + 3, p=power)
+            rows, last = voters.rows[point], found[:, -1] ** power
+            sums = np.where(voters.groups[rows] == queries.groups[:, None], np.inf, found**power)
+        else:
+            rows, sums = self._score_all(points, size, queries.groups, k, reach)
+        rows, sums = _along(sums.argsort(axis=1), rows, sums)
+        if by_tree:
+            is_complete = last > reach(sums[:, k - 1 : k])[:, 0]
+        close = np.zeros((len(rows), rows.shape[1] + 1), dtype=bool)  # to the row before
+        close[:, 1:-1] = (sums[:, 1:] <= reach(sums[:, :-1])) & (sums[:, 1:] < np.inf)
+        if len(again := np.flatnonzero(close.any(axis=1))):
+            line, place = np.nonzero(close[:, 1:] | close[:, :-1])
+            if (
+                by_tree
+                or max(size.max(), sums[line, place].max()) > 2**48
+                or not space.is_whole(asked)
+            ):
+                sums[line, place] = distances(space, queries.take(line), rows[line, place, None])[
+                    :, 0
+                ]
+            order = np.lexsort((rows[again], sums[again]))
+            rows[again], sums[again] = _along(order, rows[again], sums[again])
+        return _first(voters, rows, sums, k), is_complete
+
+    def _score_all(
+        self,
+        points: np.ndarray,
+        size: np.ndarray,
+        groups: np.ndarray,
+        k: int,
+        reach: Callable[[np.ndarray], np.ndarray],
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's candidates, and nearly the rule's sums. Infinite sums pad the lines."""
+        metric, voters = self.space.metric, self.voters
+        if metric == MANHATTAN:
+            from scipy.spatial.distance import cdist
+
+            scores, size = cdist(points, self.train, "cityblock"), 0 * size
+        else:  # |x|² - 2 q·x, or for unit vectors -q·x; `size` is what they lack
+            points = points * (self.space.table.weights * (-1 if metric == COSINE else -2))
+            is_few = len(points) < FEW_QUERIES  # then BLAS is quicker with the table on the left
+            scores = (self.train @ points.T).T.copy() if is_few else points @ self.train.T
+            if metric == EUCLIDEAN:
+                scores += self.squares
+        if groups.max() != NO_GROUP:
+            np.putmask(scores, groups[:, None] == voters.groups[voters.rows], np.inf)
+        limits = np.minimum(reach(_at_least_kth(scores, k) + size) - size, 1e308)
+        hits = np.flatnonzero(scores <= limits)
         line, point = np.divmod(hits, scores.shape[1])
         counts = np.bincount(line, minlength=len(scores))
         listed = np.arange(counts.max()) < counts[:, None]
         rows, sums = np.zeros(listed.shape, dtype=np.int32), np.full(listed.shape, np.inf)
         rows[listed], sums[listed] = voters.rows.take(point), scores.take(hits)
-        rows, sums = _along(sums.argsort(axis=1), rows, sums + offset)
-        close = (sums[:, 1:] <= abs(sums[:, :-1]) * (1 + error) + slack) & listed[:, 1:]
-        if close.any():
-            is_exact = max(size.max(), sums[listed].max()) < 2.0**48 and space.is_whole(asked)
-            if not is_exact:
-                line, place = np.nonzero(
-                    np.pad(close, [(0, 0), (1, 0)]) | np.pad(close, [(0, 0), (0, 1)])
-                )
-                exact = distances(space, queries.take(line), rows[line, place, None])
-                sums[line, place] = exact[:, 0]
-            again = np.flatnonzero(close.any(axis=1))
-            order = np.lexsort((rows[again], sums[again]))
-            rows[again], sums[again] = _along(order, rows[again], sums[again])
-        return _first(voters, rows, sums, k)
-
-    def _score(self, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray | float, np.ndarray]:
-        """Scores that with an offset are nearly the rule's sums, and the sizes of their errors."""
-        if self.space.metric == MANHATTAN:
-            from scipy.spatial.distance import cdist
-
-            return cdist(asked, self.train, "cityblock"), 0.0, abs(asked).sum(axis=1)
-        weighted = asked * self.space.table.weights
-        if self.space.metric == COSINE:
-            return -weighted @ self.train.T, 1.0, np.ones(len(asked))
-        squares, weighted = np.vecdot(weighted, asked), -2 * weighted
-        if len(asked) < 32:  # BLAS reads the training rows faster on the left
-            return (
-                np.add((self.train @ weighted.T).T, self.squares, order="C"),
-                squares[:, None],
-                squares,
-            )
-        scores = weighted @ self.train.T
-        scores += self.squares
-        return scores, squares[:, None], squares
+        return rows, sums + size
 
 
 def _at_least_kth(scores: np.ndarray, k: int) -> np.ndarray:

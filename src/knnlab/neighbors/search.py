@@ -7,7 +7,7 @@ import numpy as np
 
 from knnlab.errors import InputError
 from knnlab.neighbors import plain
-from knnlab.neighbors.index import FEW_QUERIES, Search
+from knnlab.neighbors.index import Search
 from knnlab.neighbors.neighborhoods import Neighborhoods, check_ties
 from knnlab.neighbors.rule import check_k
 from knnlab.neighbors.sharing import Split as Split
@@ -15,7 +15,7 @@ from knnlab.neighbors.sharing import split_neighbors as split_neighbors
 from knnlab.neighbors.space import Space, Table, as_rows, row_sizes
 from knnlab.neighbors.threads import Progress as Progress
 from knnlab.neighbors.tiers import Backend, Points, choose_backend
-from knnlab.neighbors.voters import Queries, Voters
+from knnlab.neighbors.voters import FEW_QUERIES, Queries, Voters
 
 
 def nearest(
@@ -123,7 +123,8 @@ class Searcher:
         is_first = self._last is None
         backend: Backend = plain
         if queries >= FEW_QUERIES or not is_first:
-            backend = choose_backend(plain.seconds(self.table, self.table.rows, queries, k))
+            rows = plain.TREE_FROM_ROWS if plain.suits_tree(self.table) else self.table.rows
+            backend = choose_backend(plain.seconds(self.table, rows, queries, k))
         if not is_first:  # then more searches are likely to come
             queries = max(queries, self.table.rows, FEW_QUERIES)
         key = backend, k, queries >= FEW_QUERIES, voters is self._voters or voters.groups.tobytes()

@@ -16,9 +16,9 @@ from knnlab.neighbors.space import Space
 from knnlab.neighbors.threads import Progress
 from knnlab.neighbors.voters import Queries, Voters
 
-WORTH_COMPILING = 0.3
-"""Seconds that a process spends in NumPy before it loads the compiled code, which takes about as
-long. benchmarks/search_constants.py measures it."""
+WORTH_COMPILING = 0.15
+"""Seconds that a process spends in NumPy before it loads the compiled code. That takes about three
+times as long (see benchmarks/search_constants.py), and more searches usually follow."""
 
 
 class Index(Protocol):
@@ -115,7 +115,7 @@ def choose_backend(plain_seconds: float) -> Backend:
 
 @cache
 def _compiled() -> Backend:
-    if find_spec("numba") is None:  # as on an Intel Mac
+    if find_spec("numba") is None:
         return plain
     from knnlab.neighbors.compiled import backend
 

@@ -8,6 +8,7 @@ from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.space import Space
 
 NO_GROUP = -1
+FEW_QUERIES = 64  # fewer do not repay any preparation; see benchmarks/search_constants.py
 
 
 class Queries(NamedTuple):
