@@ -10,6 +10,10 @@ datasets: {}
 lecture:
   splits: 50 # random splits behind each error bar
   fresh_seeds: 100 # other seeds on which each claim is tried again
+  varying_k: {ks: [1, 5, 25]} # docs/lecture.md lists every example's settings
+  shell: {thickness: 0.01}
+  circles: {noise: 0.1}
+  iris: {max_k: 19}
 
 curse: # the slice that noise columns are added to
   dataset: breast_cancer
@@ -31,6 +35,8 @@ worksheets:
   count: 3 # by-hand sheets for each section
 
 figures:
+  style: default # a matplotlib style, such as dark_background, or an .mplstyle file
+  titles: true
   pdf: false # PNG and SVG are always written
 
 claims: # what the lecture states; checked against the results, never used to make them

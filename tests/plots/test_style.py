@@ -54,6 +54,16 @@ def test_text_follows_a_file_that_only_darkens_the_page(tmp_path):
     assert to_hex(axes.get_xticklabels()[0].get_color()) == "#ffffff"
 
 
+@pytest.mark.parametrize(("page", "channels"), [("102030", 3), ("none", 4)])
+def test_the_png_holds_the_pixels_that_were_drawn(page, channels, tmp_path):
+    (file := tmp_path / "page.mplstyle").write_text(f"figure.facecolor: {page}\n")
+    shown = drawing(style=str(file))
+    image = Image.open(io.BytesIO(shown.render(["png"])["png"]))
+    assert image.info["dpi"] == pytest.approx((128, 128), abs=0.1)
+    drawn = np.asarray(shown.figure.canvas.buffer_rgba())
+    np.testing.assert_array_equal(np.asarray(image), drawn[..., :channels])
+
+
 @pytest.mark.parametrize("size", [(4, 3), (20, 6), (6, 9)])
 def test_any_size_fits(size):
     shown = drawing(size=size)

@@ -94,6 +94,7 @@ rule draw_real_data:
         receipt="reports/receipts/draw_lecture/iris-digits-bayes.json",
     log:
         "logs/draw_lecture/iris-digits-bayes.log",
+    priority: 1
     resources:
         mem_mb=400,
     shell:

@@ -2,9 +2,11 @@
 
 import io
 import re
+import struct
 import sys
 import textwrap
 import warnings
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +20,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from PIL import Image
+from PIL.PngImagePlugin import putchunk
 
 from knnlab.plots.fonts import add_fallback_fonts
 from knnlab.plots.labels import power_of_ten
@@ -109,15 +112,7 @@ class Drawing:
                 canvas.draw()
             self.figure.set_layout_engine(None)
             vectors = {suffix: self._vector(suffix) for suffix in formats if suffix != "png"}
-        return {"png": self._png(canvas), **vectors}
-
-    def _png(self, canvas: FigureCanvasAgg) -> bytes:
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
-        if to_rgba(self.figure.get_facecolor())[3] == 1:
-            image = image.convert("RGB")
-        buffer = io.BytesIO()
-        image.save(buffer, "png", dpi=(rcParams["figure.dpi"],) * 2, compress_level=3)
-        return buffer.getvalue()
+        return {"png": _png(canvas), **vectors}
 
     def _vector(self, suffix: str) -> bytes:
         buffer = io.BytesIO()
@@ -128,3 +123,20 @@ class Drawing:
         width, height = 72 * self.figure.bbox.size / rcParams["figure.dpi"]
         points = f'width="{width:g}pt" height="{height:g}pt"'.encode()
         return re.sub(rb'width="[\d.]+pt" height="[\d.]+pt"', points, buffer.getvalue(), count=1)
+
+
+def _png(canvas: FigureCanvasAgg) -> bytes:
+    """Pillow's own writer tries five filters on every line. Flat colour needs none, and without
+    them the file takes a third of the time and is smaller.
+    """
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    is_opaque = to_rgba(canvas.figure.get_facecolor())[3] == 1
+    lines = np.asarray(image.convert("RGB") if is_opaque else image).reshape(image.height, -1)
+    per_meter = round(rcParams["figure.dpi"] / 0.0254)
+    buffer = io.BytesIO()
+    buffer.write(b"\x89PNG\r\n\x1a\n")
+    putchunk(buffer, b"IHDR", struct.pack(">2I5B", *image.size, 8, 2 if is_opaque else 6, 0, 0, 0))
+    putchunk(buffer, b"pHYs", struct.pack(">2IB", per_meter, per_meter, 1))
+    putchunk(buffer, b"IDAT", zlib.compress(np.pad(lines, [(0, 0), (1, 0)]).data, 3))  # filter 0
+    putchunk(buffer, b"IEND")
+    return buffer.getvalue()

@@ -58,8 +58,9 @@ def test_no_stated_claims_give_an_empty_table(results):
 
 def test_the_report_first_names_the_claims_that_fail_on_fresh_seeds(results):
     (chapter,) = chapters(results, LectureSettings())
-    assert chapter.findings[0].startswith("True on the lecture’s seed, but not on most fresh ones")
-    assert "“Iris: best k” (holds on 13 of 100)" in chapter.findings[0]
+    (notice,) = chapter.notices
+    assert notice.title == "4 claims that most fresh seeds contradict"
+    assert "Iris: best k (13) holds on 13 of 100 fresh seeds." in notice.items
     (table,) = (block.rows for block in chapter.blocks if isinstance(block, Table))
     assert table["Verdict"].tolist() == ["fails on most fresh seeds"] * 4 + ["holds"] * 12
 
@@ -88,7 +89,7 @@ def test_false_claims_about_any_metric_are_named_and_rerun_no_experiment(study):
         "mine.depth is stated as 5, but computed as 4",
     ]
     page = (study.root / "reports/index.html").read_text(encoding="utf-8")
-    assert "is false: stated 7, computed 13" in page
+    assert "Iris: best k: stated 7, computed 13" in page
 
     study.set("claims", {"section_Z9.best_k": 3})
     result = study.run("snakemake", "--cores", "2", check=False)

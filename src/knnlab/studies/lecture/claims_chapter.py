@@ -3,12 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
+from knnlab.results.blocks import Block, Chapter, Heading, Notice, Paragraph, Table, load_figures
 from knnlab.results.store import Store
-from knnlab.results.wording import counted, joined
+from knnlab.results.wording import counted
 from knnlab.studies.lecture.settings import LectureSettings
-
-_MOST_NAMED = 4  # of the false claims, in a finding
 
 
 def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
@@ -24,13 +22,15 @@ def chapters(store: Store, settings: LectureSettings) -> list[Chapter]:
         f"k = {k} ({accuracy:.2%})" for k, accuracy in iris["test_accuracy"].nlargest(2).items()
     )
     findings = [
-        *([] if claims.empty else [_summary(claims)]),
         f"On iris the lecture’s seed picks k = {crowned}, as do {iris['seeds_won'][crowned]} of "
         f"{iris['seeds_won'].sum()} fresh seeds. Over the same {iris['splits'].max():,} splits "
         f"for every k, the lead goes to {leaders}.",
     ]
+    if len(claims):
+        held = f"{claims['holds'].sum()} of {counted(len(claims), 'claim')}"
+        findings.append(f"On its own seeds, the lecture is right in {held}.")
     rules = ["repeat_lecture", "check_claims", "draw_fresh_seeds"]
-    return [Chapter("The lecture’s claims", blocks, findings, rules, settings)]
+    return [Chapter("The lecture’s claims", blocks, findings, rules, settings, _notices(claims))]
 
 
 def _is_fragile(claims: pd.DataFrame) -> pd.Series:
@@ -38,23 +38,23 @@ def _is_fragile(claims: pd.DataFrame) -> pd.Series:
     return (2 * claims["fresh_seeds_held"] < claims["fresh_seeds"]).fillna(False).astype(bool)
 
 
-def _summary(claims: pd.DataFrame) -> str:
-    failed, fragile = claims[~claims["holds"]], claims[claims["holds"] & _is_fragile(claims)]
-    sentences = [
-        f"The claim “{claim.wording}” is false: stated {claim.stated}, computed {claim.computed}."
-        for claim in failed.head(_MOST_NAMED).itertuples()
+def _notices(claims: pd.DataFrame) -> list[Notice]:
+    """For the top of the report: the claims that are false, and those true by luck."""
+    false = [
+        f"{claim.wording}: stated {claim.stated}, computed {claim.computed}."
+        for claim in claims[~claims["holds"]].itertuples()
     ]
-    if len(fragile):
-        named = joined(
-            f"“{claim.wording}” (holds on {claim.fresh_seeds_held} of {claim.fresh_seeds})"
-            for claim in fragile.itertuples()
-        )
-        sentences.append(f"True on the lecture’s seed, but not on most fresh ones: {named}.")
-    held = len(claims) - len(failed)
-    sentences.append(
-        f"On its own seeds, the lecture is right in {held} of {counted(len(claims), 'claim')}."
-    )
-    return " ".join(sentences)
+    fragile = [
+        f"{claim.wording} ({claim.stated}) holds on {claim.fresh_seeds_held} of "
+        f"{claim.fresh_seeds} fresh seeds."
+        for claim in claims[claims["holds"] & _is_fragile(claims)].itertuples()
+    ]
+    kinds = {"the results contradict": false, "most fresh seeds contradict": fragile}
+    return [
+        Notice(f"{counted(len(lines), 'claim')} that {kind}", lines, is_warning=True)
+        for kind, lines in kinds.items()
+        if lines
+    ]
 
 
 def _verdicts(claims: pd.DataFrame) -> list[Block]:

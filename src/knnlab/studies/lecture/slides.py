@@ -23,6 +23,7 @@ from knnlab.studies.sections.teaching import KNOWLEDGE_CHECKS
 _MEASURED_SHARE = re.compile(r"accuracy|precision|recall|^shell\.")
 _GIVEN_SHARE = re.compile(r"test_share|thickness|^settings\.bayes\.|posterior")
 _DIGIT_NAMES = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
+_PROJECT = "# Quarto reads _variables.yml only in a project.\nproject: {type: default}\n"
 _HEADER = "Written by `snakemake slides` from the lecture's results; do not edit."
 
 
@@ -33,7 +34,7 @@ def slide_files(store: Store, settings: LectureSettings, style: Style) -> dict[s
     return {
         "lecture.qmd": _deck(notes, style),
         "_variables.yml": _variables(numbers, notes),
-        "_quarto.yml": "# Quarto reads _variables.yml only in a project.\nproject: {type: default}\n",
+        "_quarto.yml": _PROJECT,
         "numbers.tex": _macros(numbers),
     }
 
