@@ -13,6 +13,7 @@ include: "workflow/rules/worksheets.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/kit.smk"
 include: "workflow/rules/slides.smk"
+include: "workflow/rules/public.smk"
 
 
 rule all:

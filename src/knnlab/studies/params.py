@@ -14,6 +14,7 @@ from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.lecture.settings import LectureSettings, StatedClaims
 from knnlab.studies.multiscale.settings import MultiscaleSettings
+from knnlab.studies.public.settings import PublicSettings
 from knnlab.studies.sections.settings import KitSettings, SectionSettings
 from knnlab.studies.worksheets.settings import WorksheetSettings
 
@@ -27,6 +28,7 @@ class Params(Settings):
     exercise: ExerciseSettings = Field(default_factory=ExerciseSettings)
     worksheets: WorksheetSettings = Field(default_factory=WorksheetSettings)
     kit: KitSettings = Field(default_factory=KitSettings)
+    public: PublicSettings = Field(default_factory=PublicSettings)
     figures: FigureSettings = Field(default_factory=FigureSettings)
     claims: StatedClaims = Field(default_factory=StatedClaims)
     custom: dict[Text, Any] = Field(default_factory=dict)  # for the user's own scripts

@@ -1,0 +1,1 @@
+"""The folder for students, which is safe to put on the web."""
