@@ -15,7 +15,7 @@ from slow_neighbors import (
     tables,
 )
 
-from knnlab.neighbors import plain
+from knnlab.neighbors import plain, tiers
 from knnlab.neighbors.leave_one_out import LeaveOneOut, OwnScalings
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.scaling import fit_scaling
@@ -120,6 +120,19 @@ def test_shared_lists_can_omit_self(tier, monkeypatch, kind, scale):
     monkeypatch.setattr(plain, "PAIRS_PER_LISTED", 4)
     splits = [(train, np.arange(300)) for train, _ in random_splits(300, 4)]
     assert_follows_the_rule(make_table(kind, 300, 2), splits, 5, "manhattan", scale, omit_self=True)
+
+
+@pytest.mark.parametrize("scale", [None, "standard", "minmax"])
+@pytest.mark.parametrize("splits", [random_splits(900, 3), LeaveOneOut(900)], ids=["random", "loo"])
+def test_cosine_in_one_column_searches_only_a_few_rows(monkeypatch, scale, splits):
+    sizes, index = [], plain.Points.index
+    monkeypatch.setattr(tiers, "WORTH_COMPILING", 1e99)
+    monkeypatch.setattr(
+        plain.Points, "index", lambda p, v, q: sizes.append(len(v.rows)) or index(p, v, q)
+    )
+    X = make_table("normal", 900, 1)
+    assert_follows_the_rule(X, splits, 5, "cosine", scale, every=1 + len(splits) // 30)
+    assert max(sizes) < 60
 
 
 @examples(70)

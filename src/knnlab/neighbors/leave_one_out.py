@@ -53,7 +53,7 @@ def leave_one_out(
         search = Search(space, backend.points(space), voters, k, table.rows)
         return search.of_rows(everyone, True, progress)
     own = OwnScalings(table, scale, exempt, backend)
-    copies = None if find_copies(own.whole, k) is None else table.originals
+    copies = own.copies(k)
     voters, own_groups = thinned(voters, copies, k)
     index = backend.points(own.whole).index(voters._replace(share=False), table.rows)
     found = Neighborhoods.empty(table.rows, k, voters.classes)
@@ -113,6 +113,18 @@ class OwnScalings:
         if scale == "minmax":
             lone = [np.count_nonzero(end == table.X, axis=0) == 1 for end in table.extremes]
             self.lone_extremes = np.where(lone & self.varying, table.extremes, np.nan)
+
+    def copies(self, k: int) -> np.ndarray | None:
+        """As `find_copies`, for rows that are equally far under every one of the scalings."""
+        table, center = self.table, self.whole.scaling.center[0]
+        if not table.only_signs_count:
+            return find_copies(self.whole, k)
+        values = table.X[:, 0]
+        drift = np.ptp(values) / (table.rows - 1) + 1e-9 * abs(center)
+        if self.scale == "minmax":
+            drift = np.partition(values, 1)[1] - center
+        keeps_its_sign = abs(values - center) > 2 * drift
+        return np.where(keeps_its_sign, values > center, 2 + table.originals)
 
     def estimate(self, rows: np.ndarray) -> tuple[Scaling, np.ndarray]:
         """Nearly the scalings, and what that can do to a distance, as a share of it plus 1."""

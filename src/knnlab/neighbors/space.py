@@ -49,6 +49,11 @@ class Table:
         """Whether the values are whole numbers, and the weights whole or half."""
         return is_whole(self.sample) and is_whole(2 * self.weights[None]) and is_whole(self.X)
 
+    @property
+    def only_signs_count(self) -> bool:
+        """Under cosine, the rows of a single column are exactly 0, 1 or 2 apart."""
+        return self.metric == COSINE and self.columns == 1 and self.weights[0] == 1
+
     @cached_property
     def is_sparse(self) -> bool:
         """Whether the table is wide, and nearly every value is its column's typical one."""

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.space import Space
 
 NO_GROUP = -1
@@ -63,12 +62,13 @@ class Voters(NamedTuple):
 
 
 def find_copies(space: Space, k: int) -> np.ndarray | None:
-    """A code that equally distant rows share, if any row has far more than k such copies."""
+    """A code that equally distant rows share, if copies are common or one row has many."""
     table, many = space.table, 2 * k + 8
-    if space.metric == COSINE and table.weights.tolist() == [1]:
-        return np.sign(space.coordinates(table.X)[:, 0]).astype(np.intp) + 1  # only signs count
+    if table.only_signs_count:
+        return np.sign(space.coordinates(table.X)[:, 0]).astype(np.intp) + 1
     ordered = table.hashes[1]
-    return table.originals if (ordered[many:] == ordered[:-many]).any() else None
+    are_common = 2 * np.count_nonzero(ordered[1:] == ordered[:-1]) > table.rows
+    return table.originals if are_common or (ordered[many:] == ordered[:-many]).any() else None
 
 
 def thinned(voters: Voters, copies: np.ndarray | None, k: int) -> tuple[Voters, np.ndarray]:
