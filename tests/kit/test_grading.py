@@ -65,10 +65,9 @@ def test_a_class_is_marked_under_colabs_libraries(course, monkeypatch):
     course.write("class/=blank.ipynb", blank)
     course.write("class/broken.ipynb", solution[:500])
     course.write("class/essay.pdf", "")
-    course.edit("reports/kit/A1/student/activity.ipynb", "Discuss", "Stale")
 
     result = grade(course, "A1", "class", "--out", "marks.csv")
-    assert "runs students' code" in result.stderr
+    assert "runs students' code" in result.stderr and "2/3  broken.ipynb: 0" in result.stderr
     assert "broken.ipynb: It cannot be read" in result.stdout and "essay.pdf" in result.stdout
     marks = pd.read_csv(course.root / "marks.csv")
     assert list(marks) == ["file", "total", *(question.title for question in QUESTIONS)]
@@ -133,11 +132,20 @@ def test_a_notebook_that_hangs_or_crashes_keeps_its_earlier_marks(course, tmp_pa
         (["a1", "one", "--out", "m.csv"], "did you mean 'A1'"),
         (["A1", "nowhere", "--out", "m.csv"], "no .ipynb file in nowhere"),
         (["A1", "one", "--out", "one/a.ipynb"], "is not a .csv file"),
-        (["A1", "one", "--out", "m.csv", "--installed", "--time-limit", "1"], "solution itself"),
     ],
 )
-def test_no_marks_are_written_unless_they_can_be_fair(course, arguments, words):
+def test_bad_arguments_are_refused(course, arguments, words):
     course.write("one/a.ipynb", "{}")
     result = grade(course, *arguments, check=False)
     assert result.returncode == 2 and words in result.stderr
     assert not (course.root / "m.csv").exists()
+
+
+def test_a_stale_kit_is_rebuilt_and_its_solution_must_be_right(course, tmp_path):
+    study = course.copy(tmp_path / "study")
+    study.write("one/a.ipynb", "{}")
+    study.edit("src/knnlab/kit/templates/activity.md.jinja", "import numpy", "import no_numpy")
+    result = grade(study, "A1", "one", "--out", "m.csv", "--installed", check=False)
+    assert result.returncode == 2 and "the solution itself earns" in result.stderr
+    assert "No module named 'no_numpy'" in result.stderr
+    assert not (study.root / "m.csv").exists()

@@ -27,7 +27,7 @@ def grade(
 ) -> None:
     """Mark a folder of notebooks. This runs students' code on your computer, as you."""
     from knnlab.cli.files import check_output, write_output
-    from knnlab.cli.terminal import say, with_progress
+    from knnlab.cli.terminal import say
     from knnlab.kit import grading, marks
     from knnlab.kit.environment import students_python
     from knnlab.results.spreadsheet import to_csv
@@ -58,14 +58,17 @@ def grade(
     kit = root / KIT / section
     paths = [kit / "staff/solution.ipynb", *notebooks]
     with closing(grading.mark_notebooks(paths, kit, python, time_limit)) as results:
-        counting = with_progress(results, len(paths), "Marking the solution, then the class")
-        if (solution := next(counting)).lost:
+        say(f"Checking the solution, then {counted(len(notebooks), 'notebook')} ...", stderr=True)
+        if (solution := next(results)).lost:
             raise InputError(
                 f"the solution itself earns {solution.total} of {marks.FULL_MARKS} here, so no "
-                f"mark would be fair. {marks.feedback(solution)[0]} "
+                f"mark would be fair. {' '.join(marks.feedback(solution)[:2])} "
                 "Raise --time-limit, or check `kit` in params.yaml"
             )
-        marked = dict(zip(map(name, notebooks), counting, strict=True))
+        marked = {}
+        for file, result in zip(map(name, notebooks), results, strict=True):
+            marked[file] = result
+            say(f"{len(marked)}/{len(notebooks)}  {file}: {result.total}", stderr=True)
 
     write_output(out, to_csv(marks.marks_table(marked)))
     answers = out.with_stem(f"{out.stem}_answers")

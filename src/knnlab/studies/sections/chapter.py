@@ -20,8 +20,6 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
         f"The task is to tell {metrics['positive']} from {metrics['negative']}.",
         say.split(),
         *metrics["notes"],
-        f"The answer key is reports/keys/{name}.html, and the worksheets are in "
-        f"reports/worksheets/{name}/.",
     ]
     return Chapter(
         f"Section {name}",
