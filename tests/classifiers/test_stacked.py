@@ -19,6 +19,7 @@ from knnlab import KNNClassifier, StackedKNNClassifier
 from knnlab.classifiers.stacked import distances
 from knnlab.classifiers.stacked.evidence import View
 from knnlab.classifiers.stacked.rows import DistinctRows
+from knnlab.classifiers.stacking import stack
 from knnlab.errors import InputError
 
 
@@ -261,3 +262,15 @@ def test_the_discriminants_span_scikit_learns():
     found = distances._discriminant_distance(X, np.eye(3)[labels], np.ones(5)).directions
     expected = LinearDiscriminantAnalysis().fit(X, labels).transform(X)
     assert (abs(np.corrcoef((X @ found).T[::-1], expected.T).diagonal(2)) > 0.99).all()
+
+
+@given(rows=st.integers(1, 200), seed=st.integers(0, 99), strength=st.floats(-5, 50))
+def test_the_stack_reaches_the_least_loss_near_its_prior(rows, seed, strength):
+    random = np.random.default_rng(seed)
+    truth, prior = random.dirichlet([0.2] * 3, rows), random.random(2 + 3)
+    evidence = random.normal(size=(rows, 2, 3)) + strength * truth[:, None]
+    weights, offsets = stack(evidence, truth, prior, penalty=0.3)
+    shortfall = truth - softmax(weights @ evidence + offsets, axis=1)
+    pulled = prior[:2] + np.einsum("rkc,rc->k", evidence, shortfall) / 0.3
+    assert_allclose(weights, np.maximum(pulled, 0), atol=0.01)
+    assert_allclose(offsets, prior[2:] + shortfall.sum(axis=0) / 0.3, atol=0.01)
