@@ -13,7 +13,7 @@ from knnlab.studies.exercise.figures import exercise_drawings
 from knnlab.studies.exercise.settings import ExerciseSettings
 from knnlab.studies.exercise.solving import solve_exercise
 from knnlab.studies.exercise.tables import exercise_study
-from knnlab.studies.params import Params, parse_params
+from knnlab.studies.params import parse_params
 
 AWKWARD = ExerciseSettings(
     columns=["=1+1", "cost_$_per_$", "a very long name for a column", "row", "class", "k", "<b>"],
@@ -76,7 +76,7 @@ def test_a_tie_that_cannot_change_the_vote_leaves_one_answer():
 
 
 def test_a_symbol_that_the_table_lacks_differs_from_every_row():
-    assert solve_exercise(AWKWARD).to_rows.gaps[:, 0].tolist() == [1] * 5
+    assert solve_exercise(AWKWARD).to_rows.differences[:, 0].tolist() == [1] * 5
 
 
 CELLS = st.tuples(st.none() | st.sampled_from("uvw"), st.none() | st.integers(0, 9))
@@ -103,8 +103,8 @@ def test_any_table_gives_figures_and_a_chapter(exercise, tmp_path):
     drawings = exercise_drawings(tables)
     for drawing in drawings:
         assert_fit_for_a_slide(drawing, tables)
-    store.write_figures("exercise", drawings, ["png"])
-    page = render_page("", "", chapters(store, Params(exercise=exercise)))
+    store.write_figures("exercise", drawings, ["png", "svg"])
+    page = render_page("", "", chapters(store, exercise))
     assert page.count("Answer: ") == 5
     assert "<b>" not in page and ">undefined<" not in page
 
@@ -112,12 +112,12 @@ def test_any_table_gives_figures_and_a_chapter(exercise, tmp_path):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("query: [false]", "the query has 1 cells; give 2"),
+        ("query: [false]", "the query has 1 value; give 2"),
         ("query: [false, four]", "'B' has 1 in row 1 but 'four' in the query"),
         ("query: [false, .inf]", "not a usable number"),
         ("query: [false, [4]]", "not a number or a word"),
         ("columns: [A, A, class]", "'A' is empty or taken"),
-        ("rows: [[u, 1, a], [v, 2], [v, 3, b]]", "row 2 has 2 cells for 3 columns"),
+        ("rows: [[u, 1, a], [v, 2], [v, 3, b]]", "row 2 has 2 values for 3 columns"),
         ("rows: [[u, 1, a], [v, 2, null], [v, 3, b]]", "row 2 has no class"),
         ("rows: [[u, 1, a], [v, 2, a], [v, 3, a]]", "needs 2 to 30 different values, not 1"),
         ("rows: [[u, 1, 1], [v, 2, 1.0], [v, 3, '1']]", "needs 2 to 30 different values, not 1"),

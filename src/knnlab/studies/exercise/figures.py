@@ -105,10 +105,10 @@ def _short(length: float) -> str:
 
 
 def _plane(tables: Tables, answers: pd.Series) -> Drawing:
-    # A symbol goes up the page, where its two names have room.
+    # A category goes up the page, where its two names have room.
     across, up = sorted(
         (rows for _, rows in tables["plane"].groupby("column", sort=False)),
-        key=lambda rows: rows["symbol"].notna().any(),
+        key=lambda rows: rows["category"].notna().any(),
     )
     classes = across.loc[across["kind"] == "prototype", "class"].tolist()
     is_same = answers["d"] == answers["e"]
@@ -124,13 +124,13 @@ def _plane(tables: Tables, answers: pd.Series) -> Drawing:
         answer = "a tie" if answers[part] not in classes else f"“{shorten(answers[part], 9)}”"
         axes.set_title(f"{part}. {heading}: {answer}")
         for axis, rows in [(axes.xaxis, across), (axes.yaxis, up)]:
-            name, symbols = (
+            name, categories = (
                 shorten(rows["column"].iloc[0]),
-                rows.dropna(subset="symbol").drop_duplicates("symbol"),
+                rows.dropna(subset="category").drop_duplicates("category"),
             )
             axis.set_label_text(name if view == "raw" else f"{name}, rescaled")
-            if len(symbols):
-                axis.set_ticks(symbols[view], shorten_all(symbols["symbol"], 10))
+            if len(categories):
+                axis.set_ticks(categories[view], shorten_all(categories["category"], 10))
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 4))
     return Drawing(
         "plane",

@@ -11,23 +11,23 @@ import numpy as np
 from knnlab.classifiers.features import Features, read_features, show_value
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.classifiers.weights import class_prototypes, class_spreads
-from knnlab.studies.exercise.problem import Problem, is_number
+from knnlab.studies.exercise.settings import Problem, is_number
 
-_ROUNDING = 1e-14  # the most that a gap is out by, as a share of the numbers subtracted
+_ROUNDING = 1e-14  # the most that a difference is out by, as a share of the numbers subtracted
 
 
 @dataclass(frozen=True)
 class Distances:
     """From the query to some rows or prototypes, which have the class numbers `labels`."""
 
-    gaps: np.ndarray  # (rows, columns)
+    differences: np.ndarray  # (rows, columns)
     weights: np.ndarray  # (columns,)
     labels: np.ndarray
-    magnitudes: np.ndarray  # (columns,) the size of the numbers whose differences the gaps are
+    magnitudes: np.ndarray  # (columns,) the size of the numbers that were subtracted
 
     @property
     def terms(self) -> np.ndarray:
-        return self.weights * self.gaps**2
+        return self.weights * self.differences**2
 
     @property
     def squared(self) -> np.ndarray:
@@ -36,7 +36,9 @@ class Distances:
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows surely among the k nearest, and those that tie for the places left."""
         squared = self.squared
-        slack = _ROUNDING * (self.weights * self.gaps * (self.gaps + self.magnitudes)).sum(axis=1)
+        slack = _ROUNDING * (
+            self.weights * self.differences * (self.differences + self.magnitudes)
+        ).sum(axis=1)
         last = np.argsort(squared)[k - 1]
         on_edge = np.abs(squared - squared[last]) <= slack + slack[last]
         inside = (squared < squared[last]) & ~on_edge
@@ -61,10 +63,10 @@ class Distances:
 
 @dataclass(frozen=True)
 class Solution:
-    columns: Features
+    features: Features
     target: str
     classes: list[str]
-    cells: np.ndarray  # (rows, columns)
+    values: np.ndarray  # (rows, columns)
     query: np.ndarray  # (columns,)
     prototypes: np.ndarray  # (classes, columns)
     spreads: np.ndarray  # (classes, columns)
@@ -93,37 +95,39 @@ def solve_exercise(exercise: Problem) -> Solution:
     {'a': ['+'], 'b': ['+'], 'd': ['+'], 'e': ['-']}
     """
     rows = [_numbers_and_words(row[:-1]) for row in exercise.rows]
-    of_words = [any(isinstance(cell, str) for cell in column) for column in zip(*rows, strict=True)]
-    unnamed, cells = read_features(rows, categorical=of_words)
-    columns = Features(exercise.columns[:-1], unnamed.categories)
-    query = columns.read_query(_numbers_and_words(exercise.query))
+    of_words = [
+        any(isinstance(value, str) for value in column) for column in zip(*rows, strict=True)
+    ]
+    unnamed, values = read_features(rows, categorical=of_words)
+    features = Features(exercise.columns[:-1], unnamed.categories)
+    query = features.read_query(_numbers_and_words(exercise.query))
     classes, labels = np.unique([show_value(row[-1]) for row in exercise.rows], return_inverse=True)
 
-    raw, _ = fit_space(columns, cells, labels, scale=None)
-    space, _ = fit_space(columns, cells, labels, scale="minmax", weighting="spread")
-    prototypes, each_class = class_prototypes(columns, cells, labels), np.arange(len(classes))
+    raw, _ = fit_space(features, values, labels, scale=None)
+    space, _ = fit_space(features, values, labels, scale="minmax", weighting="spread")
+    prototypes, each_class = class_prototypes(features, values, labels), np.arange(len(classes))
 
     def measure(space: Space, rows: np.ndarray, their_labels: np.ndarray) -> Distances:
-        magnitudes = np.nanmax(np.abs(cells), axis=0) / space.scaling.spread[space.encoding.starts]
+        magnitudes = np.nanmax(np.abs(values), axis=0) / space.scaling.spread[space.encoding.starts]
         return Distances(
             space.differences(rows, query), space.column_weights, their_labels, magnitudes
         )
 
     return Solution(
-        columns,
+        features,
         exercise.columns[-1],
         classes.tolist(),
-        cells,
+        values,
         query,
         prototypes,
-        class_spreads(columns, cells, labels),
+        class_spreads(features, values, labels),
         raw,
         space,
-        to_rows=measure(raw, cells, labels),
+        to_rows=measure(raw, values, labels),
         to_prototypes=measure(raw, prototypes, each_class),
         weighted=measure(space, prototypes, each_class),
     )
 
 
-def _numbers_and_words(cells: Sequence[Any]) -> list[Any]:
-    return [cell if cell is None or is_number(cell) else show_value(cell) for cell in cells]
+def _numbers_and_words(values: Sequence[Any]) -> list[Any]:
+    return [value if value is None or is_number(value) else show_value(value) for value in values]

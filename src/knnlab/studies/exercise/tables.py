@@ -8,7 +8,7 @@ import pandas as pd
 from knnlab.classifiers.features import show_value
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.exercise.outputs import fits_a_plane
-from knnlab.studies.exercise.problem import ROW_NAME, Problem
+from knnlab.studies.exercise.settings import ROW_NAME, Problem
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
 from knnlab.studies.exercise.words import QUESTIONS, answers, as_decimal, as_fraction, show_row
 
@@ -20,7 +20,7 @@ def exercise_study(exercise: Problem) -> tuple[Tables, Metrics]:
         tables["plane"] = _plane(solution)
     metrics = {
         "answers": dict(tables["answers"][["part", "answer"]].to_numpy()),
-        "weights": dict(zip(solution.columns.names, solution.weighted.weights, strict=True)),
+        "weights": dict(zip(solution.features.names, solution.weighted.weights, strict=True)),
         "distances": {
             part: dict(zip(solution.classes, np.sqrt(distances.squared), strict=True))
             for part, distances in [("d", solution.to_prototypes), ("e", solution.weighted)]
@@ -35,15 +35,16 @@ def solution_tables(exercise: Problem, solution: Solution) -> Tables:
     names = [*(str(number + 1) for number in range(len(exercise.rows))), "query"]
     given = zip(names, [*exercise.rows, (*exercise.query, None)], strict=True)
     prototypes = zip(solution.prototypes, solution.classes, strict=True)
-    neighbours = _distances(solution, solution.to_rows, as_decimal)
-    neighbours.insert(0, "row", names[:-1])
+    neighbors = _distances(solution, solution.to_rows, as_decimal)
+    neighbors.insert(0, "row", names[:-1])
     return {
         "problem": pd.DataFrame(
             [[name, *map(show_value, row)] for name, row in given], columns=header
         ),
-        "neighbours": neighbours,
+        "neighbours": neighbors,
         "prototypes": pd.DataFrame(
-            [[*show_row(solution, cells), label] for cells, label in prototypes], columns=header[1:]
+            [[*show_row(solution, values), label] for values, label in prototypes],
+            columns=header[1:],
         ),
         "to_prototypes": _distances(solution, solution.to_prototypes, as_decimal),
         "normalised": pd.DataFrame(_normalised(solution, exercise.query), columns=header[:-1]),
@@ -62,14 +63,14 @@ def _distances(
     show: Callable[[float], str],
     show_weights: bool = False,
 ) -> pd.DataFrame:
-    def term(weight: float, gap: float) -> str:
-        text = show(gap)
+    def term(weight: float, difference: float) -> str:
+        text = show(difference)
         square = f"{text}²" if text.replace(".", "").isdigit() else f"({text})²"
         return f"{show(weight)} × {square}" if show_weights else square
 
     sums = [
-        f"{' + '.join(map(term, distances.weights, gaps))} = {show(total)}"
-        for gaps, total in zip(distances.gaps, distances.squared, strict=True)
+        f"{' + '.join(map(term, distances.weights, differences))} = {show(total)}"
+        for differences, total in zip(distances.differences, distances.squared, strict=True)
     ]
     classes = [solution.classes[label] for label in distances.labels]
     return pd.DataFrame(
@@ -78,21 +79,23 @@ def _distances(
 
 
 def _normalised(solution: Solution, asked: Sequence[object]) -> list[list[str]]:
-    space, columns = solution.space, solution.columns
-    cells = space.encoding.filled(np.vstack([solution.prototypes, solution.query]))
-    scaled = space.points(cells)[:, space.encoding.starts]
+    space, features = solution.space, solution.features
+    values = space.encoding.filled(np.vstack([solution.prototypes, solution.query]))
+    scaled = space.points(values)[:, space.encoding.starts]
     names = [*(f"prototype {label}" for label in solution.classes), "query"]
     rows = []
-    for name, row, numbers in zip(names, cells, scaled, strict=True):
-        # Only the query can hold a symbol that the table lacks.
-        symbols = [
+    for name, row, numbers in zip(names, values, scaled, strict=True):
+        # Only the query can hold a category that the table lacks.
+        categories = [
             show_value(value or given)
-            for value, given in zip(columns.values(row), asked, strict=True)
+            for value, given in zip(features.values(row), asked, strict=True)
         ]
         rows.append(
             [
                 name,
-                *np.where(columns.is_categorical, symbols, [*map(as_fraction, numbers)]).tolist(),
+                *np.where(
+                    features.is_categorical, categories, [*map(as_fraction, numbers)]
+                ).tolist(),
             ]
         )
     return rows
@@ -100,8 +103,8 @@ def _normalised(solution: Solution, asked: Sequence[object]) -> list[list[str]]:
 
 def _weights(solution: Solution) -> pd.DataFrame:
     rows = []
-    for index, name in enumerate(solution.columns.names):
-        column, weight = solution.cells[:, index], solution.weighted.weights[index]
+    for index, name in enumerate(solution.features.names):
+        column, weight = solution.values[:, index], solution.weighted.weights[index]
         ends = f"{as_decimal(np.nanmin(column))} to {as_decimal(np.nanmax(column))}"
         spreads = {
             label: as_fraction(spread)
@@ -112,8 +115,10 @@ def _weights(solution: Solution) -> pd.DataFrame:
         rows.append(
             {
                 "column": name,
-                "range": "symbols" if solution.columns.is_categorical[index] else ends,
-                "mean gap": "; ".join(f"{text} in {label}" for label, text in spreads.items()),
+                "range": "categories" if solution.features.is_categorical[index] else ends,
+                "mean difference": "; ".join(
+                    f"{text} in {label}" for label, text in spreads.items()
+                ),
                 "weight": f"1 − {mean_spread} = {as_fraction(weight)}",
             }
         )
@@ -134,7 +139,7 @@ def _terms(solution: Solution) -> pd.DataFrame:
             for number, (label, terms) in enumerate(
                 zip(distances.labels, distances.terms, strict=True)
             )
-            for name, term in zip(solution.columns.names, terms, strict=True)
+            for name, term in zip(solution.features.names, terms, strict=True)
         ],
         columns=["step", "number", "class", "column", "term"],
     )
@@ -142,21 +147,30 @@ def _terms(solution: Solution) -> pd.DataFrame:
 
 def _plane(solution: Solution) -> pd.DataFrame:
     """Each point's place before and after part e."""
-    columns, space = solution.columns, solution.space
-    cells = space.encoding.filled(np.vstack([solution.cells, solution.prototypes, solution.query]))
+    features, space = solution.features, solution.space
+    values = space.encoding.filled(
+        np.vstack([solution.values, solution.prototypes, solution.query])
+    )
     normalised = np.where(
-        columns.is_categorical, cells, space.points(cells)[:, space.encoding.starts]
+        features.is_categorical, values, space.points(values)[:, space.encoding.starts]
     )
     stretched = normalised * np.sqrt(space.column_weights)
-    kinds = ["row"] * len(solution.cells) + ["prototype"] * len(solution.classes) + ["query"]
+    kinds = ["row"] * len(solution.values) + ["prototype"] * len(solution.classes) + ["query"]
     labels = [*(solution.classes[n] for n in solution.to_rows.labels), *solution.classes, None]
     return pd.DataFrame(
         [
-            (kind, label, name, symbols and symbols[int(raw[index])], raw[index], weighted[index])
-            for index, (name, symbols) in enumerate(
-                zip(columns.names, columns.categories, strict=True)
+            (
+                kind,
+                label,
+                name,
+                categories and categories[int(raw[index])],
+                raw[index],
+                weighted[index],
             )
-            for kind, label, raw, weighted in zip(kinds, labels, cells, stretched, strict=True)
+            for index, (name, categories) in enumerate(
+                zip(features.names, features.categories, strict=True)
+            )
+            for kind, label, raw, weighted in zip(kinds, labels, values, stretched, strict=True)
         ],
-        columns=["kind", "class", "column", "symbol", "raw", "weighted"],
+        columns=["kind", "class", "column", "category", "raw", "weighted"],
     )

@@ -16,10 +16,10 @@ _LONGEST_DENOMINATOR = 1000
 QUESTIONS = {
     "a": "Classify the query by its nearest neighbour.",
     "b": "Classify it by its three nearest neighbours.",
-    "c": "Find each class's prototype: the mean of each number, and the commonest of each symbol.",
+    "c": "Find each class's prototype: each column's mean, or its commonest category.",
     "d": "Classify the query by the nearest prototype.",
     "e": "Map each numeric column's range to 0..1. Weight each column by 1 minus its spread: the "
-    "mean gap between a class's rows and its prototype, averaged over the classes. "
+    "mean difference between a class's rows and its prototype, averaged over the classes. "
     "Then classify by the nearest prototype again.",
 }
 
@@ -45,8 +45,8 @@ def as_decimal(number: float) -> str:
     return short if math.isclose(float(short), number, rel_tol=1e-11) else as_fraction(number)
 
 
-def show_row(solution: Solution, cells: np.ndarray) -> list[str]:
-    values = solution.columns.values(cells)
+def show_row(solution: Solution, row: np.ndarray) -> list[str]:
+    values = solution.features.values(row)
     return [
         as_decimal(value) if isinstance(value, float) else show_value(value) for value in values
     ]
@@ -59,8 +59,8 @@ def answers(solution: Solution) -> dict[str, tuple[str, str]]:
         for part, classes in solution.winners.items()
     }
     prototypes = (
-        f"({', '.join(show_row(solution, cells))}) for {label}"
-        for label, cells in zip(solution.classes, solution.prototypes, strict=True)
+        f"({', '.join(show_row(solution, row))}) for {label}"
+        for label, row in zip(solution.classes, solution.prototypes, strict=True)
     )
     return {
         "a": (verdicts["a"], _nearest_rows(solution, 1)),
@@ -89,16 +89,18 @@ def _nearest_rows(solution: Solution, k: int) -> str:
 
 
 def _tied_modes(solution: Solution) -> Iterator[str]:
-    columns = solution.columns
+    features = solution.features
     for number, label in enumerate(solution.classes):
-        rows = solution.cells[solution.to_rows.labels == number]
-        for index in np.flatnonzero(columns.is_categorical).tolist():
-            counts = Counter(columns.value(index, cell) for cell in rows[:, index] if cell >= 0)
-            modes = sorted(symbol for symbol in counts if counts[symbol] == max(counts.values()))
+        rows = solution.values[solution.to_rows.labels == number]
+        for index in np.flatnonzero(features.is_categorical).tolist():
+            counts = Counter(features.value(index, code) for code in rows[:, index] if code >= 0)
+            modes = sorted(
+                category for category in counts if counts[category] == max(counts.values())
+            )
             if len(modes) > 1:
                 yield (
                     f"In class {label}, {joined(modes)} tie as the commonest "
-                    f"{columns.names[index]}; parts d and e take {modes[0]}, the first in order."
+                    f"{features.names[index]}; parts d and e take {modes[0]}, the first in order."
                 )
 
 

@@ -9,7 +9,7 @@ from knnlab.results.blocks import Beside, Block, Chapter, Heading, Paragraph, Ta
 from knnlab.results.page import render_page
 from knnlab.results.store import Tables
 from knnlab.results.wording import joined
-from knnlab.studies.exercise.solution import DISTANCE_RULE, conclusion, working
+from knnlab.studies.exercise.chapter import DISTANCE_RULE, conclusion, working
 from knnlab.studies.exercise.tables import solution_tables
 from knnlab.studies.exercise.words import QUESTIONS
 from knnlab.studies.worksheets.bayes import BayesProblem

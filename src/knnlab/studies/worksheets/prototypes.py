@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlab.studies.exercise.problem import Problem
+from knnlab.studies.exercise.settings import Problem
 from knnlab.studies.exercise.solving import Solution, solve_exercise
 
 _CLEAR_WIN = 1.05  # a ratio of squared distances that rounding by hand cannot overturn
@@ -82,7 +82,7 @@ def prototype_problem(seed: int | np.random.Generator) -> PrototypeProblem:
 
 def _telling(solved: Solution, queries: list[tuple[str, int, int]]) -> np.ndarray:
     """The queries that stay with one prototype when normalised, and leave it when weighted too."""
-    values = solved.columns.read(queries)
+    values = solved.features.read(queries)
     raw, normalised = (
         np.array([space.differences(values, prototype) ** 2 for prototype in solved.prototypes])
         for space in (solved.raw_space, solved.space)
