@@ -13,4 +13,4 @@ def main(step: Step) -> None:
     with in_setting("curse"):
         tables, metrics = study_curse(table, settings)
     step.write_tables("curse", tables)
-    step.write_metrics("curse", metrics)
+    step.write_metrics("curse", dict(metrics))

@@ -10,11 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnlab.errors import InputError
+from knnlab.evaluation.splits import random_splits
 from knnlab.io.labelled import LabelledTable
 from knnlab.studies import noise
 from knnlab.studies.curse.ball import CLOUDS, POINTS, ball_tables
 from knnlab.studies.curse.figures import curse_drawings
-from knnlab.studies.curse.rescues import RESCUES
+from knnlab.studies.curse.rescues import RESCUES, SLOW_RESCUES
 from knnlab.studies.curse.settings import CurseSettings
 from knnlab.studies.curse.study import study_curse
 from knnlab.studies.params import parse_params
@@ -37,26 +38,26 @@ def test_scores_equal_a_scikit_learn_pipeline(name, model):
     X, y = load_wine(return_X_y=True)
     X[::17, 2] = np.nan
     extra = np.random.default_rng(0).normal(size=(len(X), 40))
-    splits = noise.draw_splits(y, 3, seed=0)
+    splits = random_splits(y, 3, 0.3, seed=0)
     scores = noise.follow_models(X, y, splits, 0, [40], source=lambda *_: extra)
     wide, pipeline = np.hstack([X, extra]), make_pipeline(SimpleImputer(), StandardScaler(), model)
     expected = [pipeline.fit(wide[a], y[a]).score(wide[b], y[b]) for a, b in splits]
     assert scores.loc[scores["model"] == name, "accuracy"].tolist() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("rescue", RESCUES)
+@pytest.mark.parametrize("rescue", (RESCUES | SLOW_RESCUES).values())
 def test_no_rescue_is_fitted_on_test_rows(rescue):
     rng = np.random.default_rng(0)
     labels = np.arange(60) % 2
     train, test = rng.normal(size=(60, 20)) + labels[:, None] * 0.5, rng.normal(size=(20, 20))
-    alone = RESCUES[rescue](noise.Trial(train, labels, test, 0))
+    alone = rescue(noise.Trial(train, labels, test, 0))
     with_outliers = np.vstack([test, 100 * rng.normal(size=(200, 20))])
-    assert (RESCUES[rescue](noise.Trial(train, labels, with_outliers, 0))[:20] == alone).all()
+    assert (rescue(noise.Trial(train, labels, with_outliers, 0))[:20] == alone).all()
 
 
 def test_a_group_is_never_on_both_sides():
     groups = np.arange(40) // 4
-    for train, test in noise.draw_splits(np.arange(40) % 2, 5, 0, groups):
+    for train, test in random_splits(np.arange(40) % 2, 5, 0.3, 0, groups):
         assert not set(groups[train]) & set(groups[test])
 
 
@@ -68,10 +69,34 @@ def mixed_table(labels):
     return LabelledTable(features.mask(rng.random(features.shape) < 0.1), pd.Series(labels))
 
 
-def test_a_table_with_categories_and_gaps_can_be_studied():
+def test_a_table_with_categories_and_missing_values_can_be_studied():
     tables, metrics = study_curse(mixed_table(["x", "y", "z"] * 20), SMALL)
     assert (metrics["rows"], metrics["columns"]) == (60, 3)
     assert tables["rescues"]["accuracy"].between(0, 1).all()
+
+
+def test_stacked_knn_is_set_against_knn_on_the_splits_that_it_had():
+    table = mixed_table(["x", "y"] * 30)
+    few, all_four = (
+        study_curse(table, CurseSettings(noise_columns=[5], splits=splits, stacked_splits=2))[0]
+        for splits in (2, 4)
+    )
+    few, all_four = (tables["rescue_gains"].set_index("rescue") for tables in (few, all_four))
+    assert all_four["splits"][["stacked_knn", "pca"]].tolist() == [2, 4]
+    assert all_four["gain"]["stacked_knn"] == few["gain"]["stacked_knn"]
+
+
+def test_a_seed_moves_more_when_it_also_samples_the_rows(monkeypatch):
+    table = mixed_table(["x", "y"] * 40)
+    whole = study_curse(table, SMALL)[1]["clean"]
+    monkeypatch.setattr("knnlab.studies.curse.study.MOST_ROWS", 40)
+    sampled = study_curse(table, SMALL)[1]["clean"]
+    assert whole["skew_seed_sd"] == whole["majority"]["accuracy_seed_sd"] == 0
+    assert sampled["skew_seed_sd"] > 0
+    whole, sampled = (
+        each["tree"]["accuracy_seed_sd"] / each["tree"]["accuracy_se"] for each in (whole, sampled)
+    )
+    assert sampled > whole
 
 
 def test_a_class_too_small_to_split_is_named():

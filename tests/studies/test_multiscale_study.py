@@ -12,7 +12,7 @@ from knnlab.studies.multiscale import ripley
 from knnlab.studies.multiscale.benchmark import (
     BASELINE,
     Trial,
-    judge,
+    compare_methods,
     run_trials,
     stratified_splits,
 )
@@ -21,7 +21,6 @@ from knnlab.studies.multiscale.examples import worked_examples
 from knnlab.studies.multiscale.figures import multiscale_drawings
 from knnlab.studies.multiscale.settings import MultiscaleSettings
 from knnlab.studies.multiscale.study import study_multiscale
-from knnlab.studies.params import Params
 
 
 def test_the_bayes_error_is_what_the_bayes_rule_makes_on_a_large_sample():
@@ -61,7 +60,9 @@ def test_verdicts_name_wins_and_losses_and_allow_for_shared_rows():
         Trial(row, np.zeros(1), 1, 1000)
         for row in errors.assign(d=errors[BASELINE]).to_dict("records")
     ]
-    shared, fresh = (judge(trials, overlap).set_index("method")[1:] for overlap in (0.5, 0))
+    shared, fresh = (
+        compare_methods(trials, overlap).set_index("method")[1:] for overlap in (0.5, 0)
+    )
     assert shared["verdict"].tolist() == ["wins", "loses", "behind, within noise", "level"]
     assert (shared["difference"].abs() > shared["margin"]).tolist() == [True, True, False, False]
     assert fresh.loc["c", "p"] == pytest.approx(4 * ttest_rel(errors["c"], errors[BASELINE]).pvalue)
@@ -71,7 +72,7 @@ def test_stacking_recovers_what_the_error_weights_lose_on_ionosphere(public_tabl
     X = public_table("ionosphere")
     y, _ = pd.factorize(X.pop("class"), sort=True)
     trials = run_trials(X.to_numpy(), y, stratified_splits(y, 30, 0), "sqrt", "standard", True)
-    error = (100 * judge(trials).set_index("method")["error"]).round(2)
+    error = (100 * compare_methods(trials).set_index("method")["error"]).round(2)
     assert (error[BASELINE], error["posterior"]) == (10.83, 15.11)
     assert error["stacked"] < error[BASELINE] + 1
 
@@ -87,7 +88,7 @@ def test_the_worked_cases_are_what_they_are_called(seed):
 
 def test_two_splits_that_agree_by_luck_are_no_win():
     trial = Trial({BASELINE: 0.04, "posterior": 0.02}, np.zeros(1), 1, test_rows=50)
-    assert judge([trial, trial])["verdict"][1] == "ahead, within noise"
+    assert compare_methods([trial, trial])["verdict"][1] == "ahead, within noise"
 
 
 def test_other_settings_give_figures_and_a_chapter(tmp_path):
@@ -103,8 +104,8 @@ def test_other_settings_give_figures_and_a_chapter(tmp_path):
     for drawing in drawings:
         assert_fit_for_a_slide(drawing, tables)
     assert drawings[3].note.title.startswith("At (-0.70, 0.20): A,")
-    store.write_figures("multiscale", drawings, ["png"])
-    (chapter,) = chapters(store, Params(multiscale=settings))
+    store.write_figures("multiscale", drawings, ["png", "svg"])
+    (chapter,) = chapters(store, settings)
     assert "reconstruction" in chapter.blocks[0].text
     assert f"{metrics['ripley']['posterior']['error_rate']:.1%}" in chapter.blocks[-3].text
     assert "Stacked" in chapter.blocks[-1].header

@@ -52,6 +52,16 @@ def make_splits(cv: Any, y: np.ndarray, groups: Any = None, X: Any = None) -> Se
     return splits
 
 
+def random_splits(
+    labels: np.ndarray, count: int, test_share: float, seed: int, groups: np.ndarray | None = None
+) -> list[Split]:
+    """Splits that test a share of every class or, with `groups`, that share of the groups."""
+    from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
+
+    kind = StratifiedShuffleSplit if groups is None else GroupShuffleSplit
+    return list(kind(count, test_size=test_share, random_state=seed).split(labels, labels, groups))
+
+
 def _folds(count: Any, y: np.ndarray, groups: Any) -> list[Split]:
     classes, first, codes, sizes = np.unique(y, True, True, True)
     if not 2 <= count <= sizes.max():

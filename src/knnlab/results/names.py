@@ -31,4 +31,5 @@ RESCUE_NAMES = {
     "cosine": "Cosine",
     "spread_weights": "Spread weights",
     "cv_weights": "Tuned weights",
+    "stacked_knn": MODEL_NAMES["stacked_knn"],
 }

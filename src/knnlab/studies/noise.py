@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from knnlab.classifiers.features import Features
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.evaluation.significance import corrected_standard_error
-from knnlab.neighbors.search import Split
+from knnlab.neighbors.search import Split, nearest
 from knnlab.neighbors.votes import vote_counts
 from knnlab.studies.activity import FIRST_K, TEST_SHARE, TREE_DEPTH
 
 TEST_TO_TRAIN = TEST_SHARE / (1 - TEST_SHARE)
+# scikit-learn's checks take longer than these small fits do.
+UNCHECKED = {"assume_finite": True, "skip_parameter_validation": True}
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Trial:
     seed: int
 
     def keep(self, columns: slice | np.ndarray) -> "Trial":
-        return replace(self, train=self.train[:, columns], test=self.test[:, columns])
+        """Copied once here, and not by each model that needs its rows in one block."""
+        train, test = (np.ascontiguousarray(rows[:, columns]) for rows in (self.train, self.test))
+        return replace(self, train=train, test=test)
 
 
 Model = Callable[[Trial], np.ndarray]
@@ -39,10 +42,12 @@ ColumnSource = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 
 
 def knn(trial: Trial, metric: str = "euclidean", weighting: str | None = None) -> np.ndarray:
-    k = min(FIRST_K, len(trial.train))
-    columns = Features.numeric(trial.train.shape[1])
-    space, points = fit_space(columns, trial.train, trial.labels, None, weighting, k=k)
-    found = space.nearest(points, space.points(trial.test), k, metric)
+    k, weights = min(FIRST_K, len(trial.train)), None
+    if weighting:
+        features = Features.numeric(trial.train.shape[1])
+        space, _ = fit_space(features, trial.train, trial.labels, None, weighting, k=k, copy=False)
+        weights = space.weights
+    found = nearest(trial.train, trial.test, k, metric, weights)
     return vote_counts(trial.labels[found.indices], trial.labels.max() + 1).argmax(axis=1)
 
 
@@ -71,17 +76,9 @@ def normal_noise(table: np.ndarray, count: int, rng: np.random.Generator) -> np.
     return rng.standard_normal((count, len(table))).T
 
 
-def standardise(train: np.ndarray, labels: np.ndarray) -> tuple[Space, np.ndarray]:
+def standardize(train: np.ndarray, labels: np.ndarray) -> tuple[Space, np.ndarray]:
     """How to fill and scale rows as the training rows are, and those rows so scaled."""
     return fit_space(Features.numeric(train.shape[1]), train, labels, "standard")
-
-
-def draw_splits(
-    labels: np.ndarray, splits: int, seed: int, groups: np.ndarray | None = None
-) -> list[Split]:
-    kind = StratifiedShuffleSplit if groups is None else GroupShuffleSplit
-    splitter = kind(splits, test_size=TEST_SHARE, random_state=seed)
-    return list(splitter.split(labels, labels, groups))
 
 
 def follow_models(
@@ -102,14 +99,14 @@ def follow_models(
     def scores() -> Iterator[tuple[int, int, str, float]]:
         for split, (train, test) in enumerate(splits):
             wide = np.hstack([X, source(X, max(counts), np.random.default_rng([seed, split]))])
-            space, points = standardise(wide[train], labels[train])
+            space, points = standardize(wide[train], labels[train])
             widest = Trial(points, labels[train], space.points(wide[test]), seed)
             for added in sorted(set(counts)):
                 trial = widest.keep(slice(X.shape[1] + added))
                 for name, model in models.items():
                     yield split, added, name, (model(trial) == labels[test]).mean()
 
-    with config_context(assume_finite=True, skip_parameter_validation=True):
+    with config_context(**UNCHECKED):
         return pd.DataFrame(scores(), columns=["split", "added", "model", "accuracy"])
 
 
@@ -117,7 +114,9 @@ def standard_error(scores: np.ndarray | pd.Series) -> float:
     return float(corrected_standard_error(scores, TEST_TO_TRAIN))
 
 
-def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+def summarise(
+    scores: pd.DataFrame, error: Callable[[pd.Series], float] = standard_error
+) -> pd.DataFrame:
     """The mean over splits and its standard error. Columns: model, added, accuracy, accuracy_se."""
     by_setting = scores.groupby(["model", "added"], sort=False)["accuracy"]
-    return by_setting.agg(accuracy="mean", accuracy_se=standard_error).reset_index()
+    return by_setting.agg(accuracy="mean", accuracy_se=error).reset_index()

@@ -22,7 +22,7 @@ def keys(tmp_path_factory):
         store.write_tables(f"sections/{name}", built.tables)
         store.write_metrics(f"section_{name}", built.metrics)
         drawings = section_drawings(store.read_tables(f"sections/{name}"), built.metrics)
-        store.write_figures(f"sections/{name}", drawings, ["png"])
+        store.write_figures(f"sections/{name}", drawings, ["png", "svg"])
         pages[name] = render_answer_key(store, name, built.settings)
     return pages
 

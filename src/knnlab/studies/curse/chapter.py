@@ -1,18 +1,22 @@
 """The curse of dimensionality, measured."""
 
+from typing import Any, Literal, cast
+
 import pandas as pd
 
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures, p_value
 from knnlab.results.names import RESCUE_NAMES
-from knnlab.results.store import Metrics, Store, Tables
+from knnlab.results.store import Store, Tables
 from knnlab.results.wording import joined
+from knnlab.studies.activity import FIRST_K, TREE_DEPTH
+from knnlab.studies.curse.outputs import CurseMetrics
 from knnlab.studies.curse.settings import CurseSettings
 
 _RESCUES = (
     "Selection keeps the columns that pass an F-test. PCA keeps the first five principal "
     "components. Cosine changes the distance. Spread weights favour columns that vary little "
     "within a class, and tuned weights those that tell the classes apart, by as much as "
-    "cross-validation prefers."
+    "cross-validation prefers. Stacked k-NN learns its own distances, and blends several k."
 )
 _VERDICTS = {
     "helps": "It is helped by",
@@ -22,7 +26,7 @@ _VERDICTS = {
 
 
 def chapters(store: Store, settings: CurseSettings) -> list[Chapter]:
-    tables, metrics = store.read_tables("curse"), store.read_metrics("curse")
+    tables, metrics = store.read_tables("curse"), cast(CurseMetrics, store.read_metrics("curse"))
     figures = load_figures(store, "curse")
     blocks: list[Block] = [
         Heading("Distances concentrate"),
@@ -32,7 +36,8 @@ def chapters(store: Store, settings: CurseSettings) -> list[Chapter]:
         Paragraph(
             f"The slice has {metrics['rows']:,} rows and {metrics['columns']:,} columns of "
             f"{settings.dataset}. Accuracies are means over {settings.splits} splits, for "
-            "5-NN, Gaussian Naive Bayes and a tree of depth 3 on standardised columns."
+            f"{FIRST_K}-NN, Gaussian Naive Bayes and a tree of depth {TREE_DEPTH} on standardised "
+            "columns."
         ),
         figures["contrast"],
         figures["hubs"],
@@ -56,17 +61,21 @@ def chapters(store: Store, settings: CurseSettings) -> list[Chapter]:
     ]
 
 
-def _findings(tables: Tables, metrics: Metrics) -> list[str]:
-    def accuracy(case: str, model: str) -> str:
+def _findings(tables: Tables, metrics: CurseMetrics) -> list[str]:
+    def accuracy(case: Literal["clean", "noisy", "copied"], model: str) -> str:
         return f"{metrics[case][model]['accuracy']:.1%}"
 
-    def change(case: str, model: str) -> str:
+    def change(case: Literal["clean", "noisy", "copied"], model: str) -> str:
         return f"from {accuracy('clean', model)} to {accuracy(case, model)}"
+
+    def named(row: Any) -> str:
+        is_on_fewer = row.splits < tables["rescue_gains"]["splits"].max()
+        note = f", on {row.splits} splits" if is_on_fewer else ""
+        return f"{RESCUE_NAMES[row.rescue]} ({row.accuracy:.1%}{note})"
 
     most = {name: f"{tables[name]['added'].max():,}" for name in ("collapse", "copies")}
     verdicts = (
-        f"{_VERDICTS[str(verdict)]} "
-        + joined(f"{RESCUE_NAMES[row.rescue]} ({row.accuracy:.1%})" for row in rows.itertuples())
+        f"{_VERDICTS[str(verdict)]} {joined(map(named, rows.itertuples()))}"
         for verdict, rows in tables["rescue_gains"].groupby("verdict", sort=False)
     )
     return [
@@ -80,6 +89,7 @@ def _findings(tables: Tables, metrics: Metrics) -> list[str]:
 def _gains_table(gains: pd.DataFrame, added: int) -> Table:
     shown = {
         "Rescue": gains["rescue"].map(RESCUE_NAMES),
+        "Splits": gains["splits"],
         "Accuracy": gains["accuracy"],
         "Gain in points": 100 * gains["gain"],
         "Standard error": 100 * gains["gain_se"],
@@ -87,7 +97,7 @@ def _gains_table(gains: pd.DataFrame, added: int) -> Table:
         "Verdict": gains["verdict"],
     }
     return Table(
-        f"Each rescue against plain k-NN with {added:,} noise columns "
+        f"Each rescue against plain k-NN on the same splits, with {added:,} noise columns "
         "(corrected resampled t-test, with Holm's adjustment)",
         pd.DataFrame(shown),
         {"Accuracy": ".1%", "Gain in points": "+.1f", "Standard error": ".1f", "p": p_value},

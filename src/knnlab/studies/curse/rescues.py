@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectFdr
 
+from knnlab.classifiers.stacked.model import StackedKNNClassifier
+from knnlab.studies.activity import COMPONENTS
 from knnlab.studies.noise import Model, Trial, knn
-
-COMPONENTS = 5
 
 
 def selected(trial: Trial) -> np.ndarray:
@@ -25,6 +25,10 @@ def projected(trial: Trial) -> np.ndarray:
     return knn(replace(trial, train=pca.transform(trial.train), test=pca.transform(trial.test)))
 
 
+def stacked(trial: Trial) -> np.ndarray:
+    return StackedKNNClassifier().fit(trial.train, trial.labels).predict(trial.test)
+
+
 RESCUES: dict[str, Model] = {
     "selection": selected,
     "pca": projected,
@@ -32,3 +36,5 @@ RESCUES: dict[str, Model] = {
     "spread_weights": partial(knn, weighting="spread"),
     "cv_weights": partial(knn, weighting="cv"),
 }
+# One fit takes longer than all of the above, so it gets a few splits, at the most noise.
+SLOW_RESCUES: dict[str, Model] = {"stacked_knn": stacked}

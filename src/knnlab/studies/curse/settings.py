@@ -17,6 +17,7 @@ class CurseSettings(SliceSettings):
     dataset: Name = "breast_cancer"
     noise_columns: list[NoiseCount] = Field(default=[0, 10, 30, 100, 300, 1000])
     splits: SplitCount = 20
+    stacked_splits: SplitCount = 5  # the first so many, since stacked k-NN is slow
     seed: Seed = 0
 
     @field_validator("noise_columns")

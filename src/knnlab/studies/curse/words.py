@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.naive_bayes import BernoulliNB
 
-from knnlab.studies.noise import Model, Trial, knn, majority
+from knnlab.studies.noise import UNCHECKED, Model, Trial, knn, majority
 
 VOCABULARIES = (10, 30, 100, 300, 1000)
 DOCUMENTS = 300  # to train on, and as many again to test
@@ -19,8 +20,9 @@ def _bernoulli(trial: Trial) -> np.ndarray:
 _MODELS: dict[str, Model] = {"knn": knn, "naive_bayes": _bernoulli, "majority": majority}
 
 
+@config_context(**UNCHECKED)
 def word_scores(repeats: int, seed: int) -> pd.DataFrame:
-    """Columns: model, added (words), accuracy, accuracy_se. Each repeat is a new corpus."""
+    """Columns: split, added (words), model, accuracy. Each split is a new corpus."""
     labels = np.arange(DOCUMENTS) % 2
     scores = []
     for repeat in range(repeats):
@@ -32,8 +34,7 @@ def word_scores(repeats: int, seed: int) -> pd.DataFrame:
         for words in VOCABULARIES:
             trial = Trial(train, labels, test, seed).keep(slice(words))
             scores += [
-                (name, words, (model(trial) == labels).mean()) for name, model in _MODELS.items()
+                (repeat, words, name, (model(trial) == labels).mean())
+                for name, model in _MODELS.items()
             ]
-    table = pd.DataFrame(scores, columns=["model", "added", "accuracy"])
-    by_setting = table.groupby(["model", "added"], sort=False)["accuracy"]
-    return by_setting.agg(accuracy="mean", accuracy_se="sem").reset_index()
+    return pd.DataFrame(scores, columns=["split", "added", "model", "accuracy"])

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
-from sklearn.model_selection import StratifiedShuffleSplit
 
 from knnlab.classifiers.blend import fit_blend, largest_k
 from knnlab.classifiers.criteria import Scorer
 from knnlab.evaluation.significance import corrected_standard_error, corrected_t_test
+from knnlab.evaluation.splits import random_splits
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.search import Split, split_neighbors
 from knnlab.neighbors.votes import vote
@@ -34,8 +33,7 @@ class Trial:
 
 def stratified_splits(labels: np.ndarray, count: int, seed: int) -> list[Split]:
     """Random splits that each test a third of every class."""
-    splitter = StratifiedShuffleSplit(count, test_size=_TEST_SHARE, random_state=seed)
-    return [(np.sort(train), test) for train, test in splitter.split(labels, labels)]
+    return [(np.sort(a), b) for a, b in random_splits(labels, count, _TEST_SHARE, seed)]
 
 
 def run_trials(
@@ -45,13 +43,12 @@ def run_trials(
     max_k: str,
     scale: str | None,
     stacked: bool,
-    **search: Any,
 ) -> Iterator[Trial]:
     """Score every method from one search. The splits must have training sets of one size."""
     classes = labels.max() + 1
     asked = [(train, np.concatenate([train, test])) for train, test in splits]
     k = largest_k(max_k, len(splits[0][0]))
-    found = split_neighbors(X, asked, k, scale=scale, y=labels, omit_self=True, **search)
+    found = split_neighbors(X, asked, k, scale=scale, y=labels, omit_self=True)
     for (train, test), rows in zip(splits, found, strict=True):
         left_out, neighbors = np.split(labels[rows], [len(train)])
         inner, found_for_test = (
@@ -70,7 +67,7 @@ def run_trials(
         yield Trial(by_method, by_k, posterior.best_k, len(test))
 
 
-def judge(trials: Iterable[Trial], test_to_train: float = TEST_TO_TRAIN) -> pd.DataFrame:
+def compare_methods(trials: Iterable[Trial], test_to_train: float = TEST_TO_TRAIN) -> pd.DataFrame:
     """A row for each method: its mean error, and how it differs from the leave-one-out k's.
 
     `test_to_train` corrects the t-test for splits that share rows; give 0 for fresh samples.

@@ -119,7 +119,7 @@ def _errors(metrics: Metrics) -> Table:
 def _mean_errors(metrics: Metrics) -> pd.DataFrame:
     """A row for each dataset and a column for each method."""
     errors = {
-        name: {key: scores["error_rate"] for key, scores in of_set.items() if key != "bayes_error"}
+        name: {key: each["error_rate"] for key, each in of_set.items() if isinstance(each, dict)}
         for name, of_set in metrics.items()
     }
     return pd.DataFrame(errors).T

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from knnlab.evaluation.significance import seed_deviation
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.multiscale import ripley
 from knnlab.studies.multiscale.benchmark import (
+    BASELINE,
     TEST_TO_TRAIN,
     Trial,
+    compare_methods,
     errors_by_k,
-    judge,
     run_trials,
     stratified_splits,
 )
 from knnlab.studies.multiscale.examples import worked_examples
+from knnlab.studies.multiscale.outputs import ErrorRate
 from knnlab.studies.multiscale.settings import MultiscaleSettings
 
 
@@ -27,12 +30,12 @@ def study_multiscale(
     trials = {"ripley": list(_on_fresh_samples(settings))}
     trials |= {name: list(_on_splits(table, settings)) for name, table in datasets.items()}
     verdicts = {
-        name: judge(of_set, 0 if name == "ripley" else TEST_TO_TRAIN)
+        name: compare_methods(of_set, 0 if name == "ripley" else TEST_TO_TRAIN)
         for name, of_set in trials.items()
     }
     by_k = {name: errors_by_k(of_set) for name, of_set in trials.items()}
-    metrics = {name: _metrics(verdicts[name], by_k[name]) for name in trials}
-    metrics["ripley"]["bayes_error"] = ripley.bayes_error()
+    metrics = {name: _metrics(trials[name], verdicts[name]) for name in trials}
+    metrics["ripley"] |= {"bayes_error": ripley.bayes_error(), "bayes_error_seed_sd": 0.0}
     tables = {"benchmark": _joined(verdicts), "single_k": _joined(by_k)}
     return worked_examples(settings.queries, settings.seed) | tables, metrics
 
@@ -55,16 +58,27 @@ def _on_fresh_samples(settings: MultiscaleSettings) -> Iterator[Trial]:
         )
 
 
-def _metrics(verdicts: pd.DataFrame, by_k: pd.DataFrame) -> Metrics:
-    # DVC takes a metric named `error` for its own failure to read the file.
-    rates = {"error": "error_rate", "error_se": "error_rate_se"}
-    best = by_k.loc[by_k["error"].round(12).idxmin()]
-    methods = verdicts.set_index("method")[[*rates, "verdict"]].rename(columns=rates)
-    metrics = {
-        method.replace("-", "_").replace(" ", "_"): row.dropna().to_dict()
-        for method, row in methods.iterrows()
+def _metrics(trials: list[Trial], verdicts: pd.DataFrame) -> Metrics:
+    errors = pd.DataFrame([trial.by_method for trial in trials])
+    by_k = pd.DataFrame([trial.by_k for trial in trials])
+    best = int(by_k.mean().round(12).argmin())
+    blends = verdicts[verdicts["method"] != BASELINE]
+    return {
+        "leave_one_out_k": _error_rate(errors[BASELINE]),
+        **{
+            blend.method: {**_error_rate(errors[blend.method]), "verdict": blend.verdict}
+            for blend in blends.itertuples()
+        },
+        "best_single_k": {"k": best + 1, **_error_rate(by_k[best])},
     }
-    return metrics | {"best_single_k": {"k": int(best["k"]), **best[list(rates)].rename(rates)}}
+
+
+def _error_rate(errors: pd.Series) -> ErrorRate:
+    return ErrorRate(
+        error_rate=errors.mean(),
+        error_rate_se=errors.sem(),
+        error_rate_seed_sd=float(seed_deviation(errors.to_numpy(), len(errors))),
+    )
 
 
 def _joined(by_dataset: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from knnlab.evaluation.splits import random_splits
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import Metrics, Tables
-from knnlab.studies.activity import NOISE_COLUMNS
-from knnlab.studies.noise import draw_splits, follow_models, summarise
+from knnlab.studies.activity import NOISE_COLUMNS, TEST_SHARE
+from knnlab.studies.noise import follow_models, summarise
 from knnlab.studies.sections import curse, split, steps
 from knnlab.studies.sections.by_hand import work_by_hand
 from knnlab.studies.sections.records import Answers, SectionMetrics, Side
@@ -161,7 +162,7 @@ def _noise_over_splits(table: LabelledTable, problem: Problem) -> pd.DataFrame:
         splits = [(problem.train, problem.test)] * NOISE_SPLITS
     else:
         groups = None if table.groups is None else table.groups.to_numpy()
-        splits = draw_splits(problem.y, NOISE_SPLITS, problem.seed, groups)
+        splits = random_splits(problem.y, NOISE_SPLITS, TEST_SHARE, problem.seed, groups)
     kept = np.concatenate(curse.rows_under_noise(problem))
     thinned = [
         (np.flatnonzero(np.isin(kept, train)), np.flatnonzero(np.isin(kept, test)))
