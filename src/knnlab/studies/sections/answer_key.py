@@ -110,14 +110,14 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
 
 
 def models_table(metrics: SectionMetrics) -> Table:
-    rows = {"": ["TN FP FN TP", "Accuracy", "Precision", "Recall"]}
+    rows = {"": ["TN", "FP", "FN", "TP", "Accuracy", "Precision", "Recall"]}
     for model, scores in metrics["models"].items():
-        rows[MODEL_NAMES[model]] = [_counts(scores), *_shares(scores)]
+        rows[MODEL_NAMES[model]] = [*_counts(scores), *_shares(scores)]
     return Table("On the test rows", pd.DataFrame(rows))
 
 
-def _counts(scores: Scores) -> str:
-    return f"{scores['tn']} {scores['fp']} {scores['fn']} {scores['tp']}"
+def _counts(scores: Scores) -> list[str]:
+    return [str(count) for count in (scores["tn"], scores["fp"], scores["fn"], scores["tp"])]
 
 
 def _shares(scores: Scores) -> list[str]:
@@ -239,7 +239,7 @@ def _handed_in(answers: Answers) -> dict[str, str]:
         "Mean over folds": decimals(answers["cv_accuracy"]),
     }
     for model, scores in answers["models"].items():
-        shown[f"{MODEL_NAMES[model]}: TN FP FN TP"] = _counts(scores)
+        shown[f"{MODEL_NAMES[model]}: TN FP FN TP"] = " ".join(_counts(scores))
         shown[f"{MODEL_NAMES[model]}: scores"] = ", ".join(_shares(scores))
     if "noise" in answers:
         under_noise = (decimals(measured["knn"]) for measured in answers["noise"].values())
