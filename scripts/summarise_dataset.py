@@ -4,7 +4,8 @@ from pathlib import Path
 
 from knnlab.io.labelled import read_labelled
 from knnlab.studies.dataset.evaluate import gather
-from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.metrics import to_stored
+from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
 from knnlab.tracking.step import Step
@@ -17,6 +18,5 @@ def main(step: Step, dataset: str) -> None:
     parts = dict.fromkeys(Path(path).parent.name for path in step.inputs if "/splits/" in path)
     evaluated = gather(step.read_tables(f"datasets/{dataset}/splits/{part}") for part in parts)
     tables, metrics = summarise(dataset, problem, evaluated)
-    tables.pop("curves", None)
     step.write_tables(f"datasets/{dataset}", tables)
-    step.write_metrics(f"dataset_{dataset}", metrics)
+    step.write_metrics(f"dataset_{dataset}", to_stored(metrics))

@@ -1,14 +1,14 @@
 """Generated tables whose right verdict is known, and the study run on them."""
 
-import json
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 from knnlab.io.labelled import LabelledTable
-from knnlab.results.store import metrics_json
-from knnlab.studies.dataset.evaluate import evaluate_splits, gather
-from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset import estimators
+from knnlab.studies.dataset.evaluate import evaluate_splits
+from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
 
@@ -39,8 +39,13 @@ def clinic(rows=90, seed=0):
     return frame.mask(rng.random(frame.shape) < 0.05).assign(**{"class": labels})
 
 
+def small_forest():
+    """A context in which the forest has 10 trees; its 100 take most of a small study's time."""
+    return patch.object(estimators, "_TREES", 10)
+
+
 def run_study(table, **settings):
-    """The tables, and the metrics as they are saved."""
+    """The tables and the metrics."""
     problem = Problem.of(table, ComparisonSettings(**settings))
-    tables, metrics = summarise("made", problem, gather(evaluate_splits(problem)))
-    return tables, json.loads(metrics_json(metrics))
+    with small_forest():
+        return summarise("made", problem, evaluate_splits(problem))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from knnlab.classifiers.stacked.model import StackedKNNClassifier as StackedKNNClassifier
     from knnlab.classifiers.strength import bayesian_strength as bayesian_strength
     from knnlab.evaluation.sweep import sweep_k as sweep_k
+    from knnlab.studies.dataset.api import compare as compare
 
 __version__ = "0.2.0"
 
@@ -22,6 +23,7 @@ _HOMES = {
     "PrototypeClassifier": "classifiers.prototype",
     "StackedKNNClassifier": "classifiers.stacked.model",
     "bayesian_strength": "classifiers.strength",
+    "compare": "studies.dataset.api",
     "sweep_k": "evaluation.sweep",
 }
 __all__ = list(_HOMES)

@@ -1,5 +1,10 @@
 import json
+import signal
+import subprocess
+import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from made_tables import clinic
 from studies_on_disk import Study
@@ -9,6 +14,7 @@ from knnlab.cli.app import app
 from knnlab.errors import InputError
 from knnlab.results.store import Store
 from knnlab.studies.dataset.chapter import chapters
+from knnlab.studies.dataset.metrics import from_stored
 from knnlab.studies.params import load_params
 
 
@@ -42,10 +48,70 @@ def test_json_is_alone_on_stdout_and_ignores_the_order_of_columns(file):
     assert compare(file, "--json", "--seed", 1).stdout != printed
 
 
-def test_patients_that_were_not_named_as_groups_get_a_caution(file):
-    clinic().assign(patient=[row // 3 for row in range(90)]).to_csv(file, index=False)
-    assert "Several rows share each 'patient'" in compare(file, "--no-group").stdout
-    assert "Several rows share" not in compare(file, "--group", "patient").stdout
+def test_a_subject_column_is_the_group_unless_that_is_turned_off(file):
+    rng = np.random.default_rng(0)
+    visits = rng.normal(size=(30, 3)).repeat(5, axis=0) + rng.normal(0, 0.02, (150, 3))
+    frame = pd.DataFrame(visits.round(3), columns=list("abc")).assign(patient=np.arange(150) // 5)
+    frame.assign(**{"class": np.array(["p", "q"] * 15).repeat(5)}).to_csv(file, index=False)
+    assert "no model clearly beats chance" in compare(file, "--splits", 5).stdout
+    said = compare(file, "--no-group").stdout
+    assert "100.0%" in said and "flatters scores" in said.split("Keep in mind")[1]
+
+
+def test_what_was_left_out_stands_beside_the_verdict(file, tmp_path):
+    assert "What was left out?\nNothing: no column was dropped" in compare(file).stdout
+    frame = clinic().assign(sample_id=range(90))
+    frame.loc[::9, "dose"], frame.loc[4, "class"] = -999, None
+    frame.to_csv(file, index=False)
+    said = compare(file, "--report", tmp_path / "report.html").stdout.split("What was left out?")[1]
+    opening = (tmp_path / "report.html").read_text().split("<img ")[0]
+    for change in ("Dropped sample_id", "Left out row 6", "Read as missing"):
+        assert change in said and change in opening
+
+
+def test_a_class_named_error_is_no_error_to_dvc(file):
+    from dvc.utils import errored_revisions
+
+    clinic(14).replace({"class": {"a": "error", "b": "error_"}}).to_csv(file, index=False)
+    stored = json.loads(compare(file, "--json").stdout)
+    assert not errored_revisions({"workspace": stored})
+    assert from_stored(stored)["classes"] == {"error": 7, "error_": 7}
+
+
+def test_the_scores_export_in_each_format(file, tmp_path):
+    files = [tmp_path / f"scores.{suffix}" for suffix in ("csv", "md", "tex")]
+    compare(file, *(part for each in files for part in ("--scores", each)))
+    assert [each.read_text()[:7] for each in files] == ["model,a", "| Model", "\\begin{"]
+
+
+def test_a_test_file_needs_labels_and_says_what_it_shares_and_lacks(file, tmp_path):
+    frame, test = clinic().assign(patient=np.arange(90) // 3), tmp_path / "test.csv"
+    frame[::2].to_csv(file, index=False)
+    frame[1::2].assign(**{"class": lambda rows: rows["class"].mask(rows.index == 1)}).to_csv(
+        test, index=False
+    )
+    said = compare(file, "--test", test, "--group", "patient").stdout
+    assert "the 44 rows set aside" in said and "Left out row 2: no label" in said
+    assert "The two files share 29 groups" in said
+    frame.drop(columns="class").to_csv(test, index=False)
+    with pytest.raises(InputError, match="has no labels"):
+        compare(file, "--test", test)
+
+
+def test_ctrl_c_stops_it_in_the_middle_of_a_long_fit(file):
+    slow = (
+        "import hashlib, sys; from knnlab.cli import app, comparing;"
+        "comparing.run_comparison = lambda *_: "
+        "[print(flush=True), hashlib.pbkdf2_hmac('sha256', b'', b'', 10**9)]; app.main()"
+    )
+    command = [sys.executable, "-c", slow, "compare", file, "--target", "class"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130 and b"Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
 
 
 def test_labels_stay_text_in_the_terminal_and_the_report(file, tmp_path):
@@ -54,7 +120,7 @@ def test_labels_stay_text_in_the_terminal_and_the_report(file, tmp_path):
     result = compare(file, "--report", tmp_path / "report.html")
     assert "[/b]<script>" in result.stdout and "\x1b" not in result.output
     page = (tmp_path / "report.html").read_text()
-    assert "<script>" not in page and "&lt;script&gt;" in page and page.count("<img ") == 6
+    assert "]<script>" not in page and "&lt;script&gt;" in page and page.count("<figure") == 6
 
 
 def test_the_report_never_replaces_the_table(file, tmp_path):
@@ -74,7 +140,7 @@ def test_the_pipeline_gives_the_same_metrics_from_several_jobs(tmp_path):
     assert "evaluate_dataset/clinic/2-of-2" in study.build("datasets")
     saved = store.source("reports/metrics/dataset_clinic.json").read_text()
     assert saved == compare(store.source(path), "--json").stdout
-    (chapter,) = chapters(store, load_params(store.source("params.yaml")))
+    (chapter,) = chapters(store, load_params(store.source("params.yaml")).datasets)
     assert (
         chapter.findings[0].removeprefix("Which classifier? ") in compare(store.source(path)).stdout
     )

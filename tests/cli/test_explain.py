@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -6,11 +7,11 @@ import pytest
 from made_tables import blobs, clinic, labelled
 from typer.testing import CliRunner
 
-from knnlab import MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
+from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, PrototypeClassifier
 from knnlab.cli.app import app
+from knnlab.cli.explaining import rows_to_train_on
 from knnlab.errors import InputError
-from knnlab.studies.dataset.explain import Explainer
-from knnlab.studies.dataset.settings import ComparisonSettings
+from knnlab.studies.dataset.problem import Rows
 
 
 def explain(*options):
@@ -28,9 +29,9 @@ def files(tmp_path, monkeypatch):
 def test_a_row_of_the_table_is_left_out_and_every_model_gives_its_reason():
     said = explain("--row", 7)
     assert "Row 7 (class a), by models trained on 89 other rows" in said
-    for model in ("k-NN", "Multiscale k-NN", "Prototypes", "Naive Bayes", "Tree"):
+    for model in ("k-NN", "Multiscale k-NN", "Stacked k-NN", "Prototypes", "Naive Bayes", "Tree"):
         assert re.search(f"^{model}: [ab]$", said, re.MULTILINE)
-    voters = re.findall(r"^ +(\d+) +([ab]) +\d\.\d{3}", said, re.MULTILINE)
+    voters = re.findall(r"^ +(\d+) +([ab]) +\d\.\d{3} ", said, re.MULTILINE)
     assert len(voters) == int(re.search(r"k = (\d+) nearest", said)[1])
     assert all(row != "7" and clinic()["class"][int(row) - 2] == label for row, label in voters)
     assert "█" in said and "posterior" in said
@@ -76,16 +77,20 @@ def test_a_row_is_judged_without_its_group_or_its_fellow_test_rows():
     groups = np.arange(40) // 2
     table = labelled(*blobs([20, 20]), groups, is_test=groups % 5 == 0)
     for row, unseen in [(2, {2, 3}), (0, set(np.flatnonzero(table.is_test)))]:
-        trained_on = Explainer.fit(table, ComparisonSettings(), without=row).trained_on
-        assert set(range(40)) - set(trained_on) == unseen
+        assert set(range(40)) - set(rows_to_train_on(Rows.of(table), row)) == unseen
 
 
-def test_the_trees_path_is_in_the_tables_units_and_leads_to_its_leaf():
-    known = clinic(200).dropna().reset_index(drop=True)
-    table = labelled(known.drop(columns="class"), known["class"])
-    explainer = Explainer.fit(table, ComparisonSettings())
-    for row in range(0, len(known), 20):
-        reasons = explainer.reasons(table.features.iloc[[row]])
-        query = " and ".join(reasons.path).replace("≤", "<=").replace(" is not ", " != ")
-        leaf = known.query(re.sub("(east|north|west)", r"'\1'", query.replace(" is ", " == ")))
-        assert row in leaf.index and len(leaf) == reasons.leaf_rows
+def test_the_stacked_models_shares_add_up_to_its_scores():
+    section = explain("--row", 7).split("Stacked k-NN: ")[1].split("Prototypes: ")[0]
+    *parts, first, second = map(float, re.findall(r"[+-]\d+\.\d{3}", section))
+    assert len(parts) > 12 and sum(parts) == pytest.approx(first + second, abs=0.01)
+
+
+def test_one_table_gives_one_k():
+    arguments = ["compare", "clinic.csv", "--target", "class", "--splits", "2", "--json"]
+    advised = json.loads(CliRunner().invoke(app, arguments).stdout)["k"]
+    known = clinic()
+    auto = KNNClassifier("auto", advised["metric"]).fit(known.drop(columns="class"), known["class"])
+    assert advised["best"] == auto.n_neighbors_
+    for options in (["--row", 7], ["--row", 60], ["--new", "new.csv", "--row", 2]):
+        assert f"k = {advised['best']} nearest" in explain(*options)

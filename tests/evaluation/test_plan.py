@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knnlab.evaluation.plan import repeated_folds
+from knnlab.evaluation.plan import repeated_folds, thinned
 
 class_sizes = st.lists(st.integers(1, 30), min_size=2, max_size=5)
 
@@ -48,3 +48,9 @@ def test_a_large_table_tests_a_bounded_number_of_rows():
     plan = repeated_folds(np.arange(200_000) % 2, None, 5, 0)
     assert [len(test) for _, test in plan.splits] == [5_000] * 5
     assert plan.test_to_train == pytest.approx(1 / 39)
+
+
+def test_thinning_keeps_rare_classes():
+    labels = np.repeat([0, 1, 2], [10_000, 30, 3])
+    counts = np.bincount(labels[thinned(labels, 500, np.random.default_rng(0))])
+    assert 490 <= counts[0] <= 500 and counts[1:].tolist() == [20, 3]

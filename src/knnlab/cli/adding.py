@@ -17,7 +17,7 @@ from knnlab.io.bundled import BUNDLED
 from knnlab.io.names import name_key
 from knnlab.io.settings import TableSettings, dataset_name, table_suffix
 from knnlab.params.editing import with_setting
-from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.params import Params, load_params, parse_params
 from knnlab.versions.tools import dvc, find_study, git, require_versioning

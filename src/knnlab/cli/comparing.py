@@ -1,47 +1,96 @@
 """What `knnlab compare` does: the pipeline's steps in one process, with no folder."""
 
-import json
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from knnlab.cli.files import check_output, read_and_describe, write_output
-from knnlab.cli.terminal import busy, say, show_table, with_progress
+from knnlab.cli.files import check_output, read_and_describe, read_new_and_describe, write_output
+from knnlab.cli.terminal import busy, progress_bar, say, show_table
+from knnlab.errors import InputError, suggest
 from knnlab.io.settings import TableSettings
 from knnlab.results.blocks import Figure
-from knnlab.results.store import Metrics, Tables, metrics_json
+from knnlab.results.names import MODELS
+from knnlab.results.spreadsheet import to_csv
+from knnlab.results.store import metrics_json
 from knnlab.studies.dataset.cautions import cautions
-from knnlab.studies.dataset.chapter import dataset_chapter, scores_table
-from knnlab.studies.dataset.evaluate import evaluate_splits, gather
-from knnlab.studies.dataset.rows import Problem
+from knnlab.studies.dataset.evaluate import evaluate_splits
+from knnlab.studies.dataset.metrics import DatasetMetrics, named, to_stored
+from knnlab.studies.dataset.models import table_choices
+from knnlab.studies.dataset.problem import Problem, with_test_rows
+from knnlab.studies.dataset.saved import SavedModel
+from knnlab.studies.dataset.scoreboard import FORMATS, scores_table
 from knnlab.studies.dataset.settings import ComparisonSettings
-from knnlab.studies.dataset.summary import summarise
+from knnlab.studies.dataset.summary import Summary, summarise
 from knnlab.studies.dataset.verdict import protocol, verdict
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What to print and to write."""
+
+    as_json: bool
+    report: Path | None
+    scores: list[Path]
+    save: Path | None
+    model: str | None
+
+    def check(self, *inputs: Path | None) -> None:
+        files = [file for file in (self.report, self.save, *self.scores) if file]
+        for file in files:
+            check_output(file, *inputs)
+        if len({file.resolve() for file in files}) < len(files):
+            raise InputError("two of the results would go to one file; give each its own")
+        for file in self.scores:
+            if file.suffix.lower() not in FORMATS:
+                raise InputError(f"--scores {file}: end the name in .csv, .md or .tex")
+        if self.model and not self.save:
+            raise InputError("--model names the model to save; add --save MODEL")
+        if self.model and self.model not in MODELS:
+            raise InputError(f"no model {self.model!r}; {suggest(self.model, MODELS)}")
 
 
 def run_comparison(
     name: str,
     reading: TableSettings,
     settings: ComparisonSettings,
-    as_json: bool,
-    report: Path | None,
+    test: Path | None,
+    wanted: Wanted,
 ) -> None:
-    check_output(report, Path(reading.path))
-    problem = Problem.of(read_and_describe(reading, stderr=as_json), settings)
-    splits = with_progress(evaluate_splits(problem), len(problem.plan.splits), "Testing the models")
-    tables, metrics = summarise(name, problem, gather(splits))
-    text = metrics_json(metrics)
-    metrics = json.loads(text)  # rounded, as the pipeline's report reads them
-    if as_json:
-        sys.stdout.buffer.write(text.encode())
+    wanted.check(Path(reading.path), test)
+    table = read_and_describe(reading, stderr=wanted.as_json)
+    own_rows = len(table.labels)
+    if test:
+        assert table.rules is not None
+        table = with_test_rows(table, read_new_and_describe(test, table.rules, True), str(test))
+    with progress_bar("Testing the models") as progress:
+        problem = Problem.of(table, settings)
+        summary = summarise(name, problem, evaluate_splits(problem, progress=progress))
+    metrics = summary.metrics
+    if wanted.as_json:
+        sys.stdout.buffer.write(metrics_json(to_stored(metrics)).encode())
     else:
         _show(metrics)
-    if report:
+    for file in wanted.scores:
+        write_output(file, FORMATS[file.suffix.lower()](metrics))
+    if wanted.save:
+        model, order = wanted.model or metrics["verdict"]["leader"], problem.rows.order
+        saved = SavedModel.of(
+            problem, order[order < own_rows], model, table_choices(model, metrics)
+        )
+        write_output(wanted.save, saved.model_dump_json())
+        say(
+            f"It is {named(model)} on all {own_rows:,} rows of {reading.path}. The file holds "
+            "those rows, so share it only as you would the table.",
+            f"To use it: knnlab predict {wanted.save} NEW_ROWS --out predictions.csv",
+            stderr=wanted.as_json,
+        )
+    if wanted.report:
         with busy("Drawing the report"):
-            page = _page(name, tables, metrics)
-        write_output(report, page)
+            page = _page(summary)
+        write_output(wanted.report, page)
 
 
-def _show(metrics: Metrics) -> None:
+def _show(metrics: DatasetMetrics) -> None:
     table = scores_table(metrics)
     say("", f"{protocol(metrics)} {table.caption}", "")
     show_table(table.header, table.cells)
@@ -51,18 +100,21 @@ def _show(metrics: Metrics) -> None:
     if warnings := cautions(metrics):
         say("", "Keep in mind", style="bold")
         say(*(f"- {warning}" for warning in warnings))
+    say("")
 
 
-def _page(name: str, tables: Tables, metrics: Metrics) -> str:
+def _page(summary: Summary) -> str:
     from knnlab.results.page import render_page
+    from knnlab.studies.dataset.chapter import dataset_chapter
     from knnlab.studies.dataset.figures import draw_dataset
 
-    figures = {
-        drawing.name: Figure(drawing.note, drawing.render(["png"])["png"])
-        for drawing in draw_dataset(tables, metrics)
-    }
+    figures = {}
+    for drawing in draw_dataset(*summary):
+        files, numbers = drawing.render(["png", "svg"]), summary.tables[drawing.note.table]
+        csv = to_csv(numbers, float_format="%.10g").encode()
+        figures[drawing.name] = Figure(drawing.note, files["png"], files["svg"], csv)
     return render_page(
-        f"Which classifier suits {name}?",
-        tables["read"]["line"].iloc[0],
-        [dataset_chapter(name, tables, metrics, figures)],
+        f"Which classifier suits {summary.metrics['dataset']}?",
+        summary.tables["read"]["line"].iloc[0],
+        [dataset_chapter(*summary, figures)],
     )

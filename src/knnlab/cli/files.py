@@ -1,6 +1,8 @@
-"""The files that `compare`, `explain` and `add` read and write."""
+"""The files that `compare`, `predict`, `explain` and `add` read and write."""
 
 from pathlib import Path
+
+import pandas as pd
 
 from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
@@ -9,6 +11,7 @@ from knnlab.io.reading import read_new_table, read_table
 from knnlab.io.rules import ReadingRules
 from knnlab.io.settings import TableSettings
 from knnlab.io.summary import finding_lines, summary_lines
+from knnlab.results.spreadsheet import to_csv
 
 
 def read_and_describe(settings: TableSettings, stderr: bool = False) -> LabelledTable:
@@ -45,3 +48,9 @@ def write_output(output: Path, text: str, encoding: str = "utf-8") -> None:
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}; name another file") from None
     say(f"Wrote {output}", stderr=True)
+
+
+def write_table(output: Path, table: pd.DataFrame) -> None:
+    text = to_csv(table, float_format="%.10g")
+    # The byte order mark is what makes Excel read it as UTF-8.
+    write_output(output, text, "utf-8" if text.isascii() else "utf-8-sig")

@@ -1,17 +1,23 @@
 """Text for the terminal. A user's text is never markup, and never a control sequence."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TimeElapsedColumn,
+)
 from rich.table import Table
 from rich.text import Text
 
-Item = TypeVar("Item")
+from knnlab.results.progress import progress_lines
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -39,9 +45,12 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: in
     Console().print(Padding(table, (0, 0, 0, 2), expand=False))
 
 
-def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
-    with _progress(doing, BarColumn(), MofNCompleteColumn()) as progress:
-        yield from progress.track(items, total)
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with the fraction of the work that is done."""
+    with _progress(doing, BarColumn(), TaskProgressColumn()) as progress:
+        task, in_lines = progress.add_task("", total=1), progress_lines(doing)
+        yield in_lines if progress.disable else lambda done: progress.update(task, completed=done)
 
 
 @contextmanager
@@ -52,7 +61,7 @@ def busy(doing: str) -> Iterator[None]:
 
 
 @contextmanager
-def _progress(doing: str, *columns: BarColumn | MofNCompleteColumn) -> Iterator[Progress]:
+def _progress(doing: str, *columns: ProgressColumn) -> Iterator[Progress]:
     """Live on a terminal, and one line elsewhere; always on stderr."""
     console = Console(stderr=True)
     if not console.is_terminal:

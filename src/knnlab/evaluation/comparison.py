@@ -4,58 +4,63 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
 
-from knnlab.evaluation.significance import corrected_standard_error, corrected_t_test
+from knnlab.evaluation.significance import corrected_standard_error, corrected_t_test, sign_test
 
 
 @dataclass(frozen=True)
-class Judge:
-    """Scores `right`, (answers, models) truth values, by accuracy or by balanced accuracy.
+class PooledMean:
+    """The mean of `values` (answers, models), in which each of the `strata` counts alike.
 
-    With many splits, `blocks` numbers each answer's split from 0, and `test_to_train` is set.
-    With one, `blocks` numbers what is independent: the rows, or their groups.
+    With a value of 1 for a right answer, one stratum gives accuracy, and one for each class gives
+    balanced accuracy. All answers are pooled, so a class may be too small to reach every split.
 
-    Scores pool all the answers, so a class may be too small to reach every split.
+    With many splits, `blocks` holds each answer's split, and `test_to_train` is set. With one,
+    it holds what is independent: the rows, or their groups.
 
     >>> truth, right = np.array([0, 0, 0, 1]), np.array([[1], [1], [1], [0]])
-    >>> [Judge(truth, np.arange(4), balanced).scores(right).item() for balanced in (False, True)]
+    >>> [PooledMean(strata, np.arange(4)).scores(right).item() for strata in (0 * truth, truth)]
     [0.75, 0.5]
     """
 
-    truth: np.ndarray
+    strata: np.ndarray
     blocks: np.ndarray
-    balanced: bool
     test_to_train: float | None = None
 
-    def scores(self, right: np.ndarray) -> np.ndarray:
+    def scores(self, values: np.ndarray) -> np.ndarray:
         """(models,), rounded so that the order of a sum cannot decide between equals."""
-        return self._stratum_means(right).mean(axis=0).round(9)
+        if not len(values):
+            return np.full(values.shape[1], np.nan)
+        return self._stratum_means(values).mean(axis=0).round(9)
 
-    def standard_errors(self, right: np.ndarray) -> np.ndarray:
-        """(models,)"""
+    def standard_errors(self, values: np.ndarray) -> np.ndarray:
+        """(models,); NaN with fewer than two blocks."""
+        if self._blocks.max(initial=0) == 0:
+            return np.full(values.shape[1], np.nan)
         if self.test_to_train is None:
-            return np.sqrt((self._block_deviations(right) ** 2).sum(axis=0))
-        return corrected_standard_error(self._split_scores(right), self.test_to_train)
+            return np.sqrt((self._block_deviations(values) ** 2).sum(axis=0))
+        return corrected_standard_error(self._split_scores(values), self.test_to_train)
 
-    def p_values(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """For each pair of columns, the two-sided p-value that the two models score alike.
+    def p_values(self, leads: np.ndarray) -> np.ndarray:
+        """For each column of differences between two models' values, the two-sided p-value.
 
-        Many splits get the corrected resampled t-test. One split gets McNemar's test, with the
-        rows weighted as in the score and summed within each group.
+        Many splits get the corrected resampled t-test. One split gets the exact McNemar test,
+        with the rows weighted as in the score and summed within each group.
         """
-        lead = first.astype(float) - second
-        if self.test_to_train is not None:
-            leads = self._split_scores(lead)
-            return corrected_t_test(leads, self.test_to_train, len(leads) * self._weights.min())
-        by_block = _sums(self._weights * lead, self.blocks)
-        spread = np.sqrt((by_block**2).sum(axis=0))
-        return 2 * ndtr(-np.abs(by_block.sum(axis=0)) / np.where(spread > 0, spread, 1))
+        if self._blocks.max(initial=0) == 0:
+            return np.ones(leads.shape[1])
+        if self.test_to_train is None:
+            return sign_test(_sums(self._weights * leads, self._blocks))
+        by_split = self._split_scores(leads)
+        return corrected_t_test(by_split, self.test_to_train, len(by_split) * self._weights.min())
 
     @cached_property
     def _strata(self) -> np.ndarray:
-        """Every stratum counts alike: each class is one, or else all the rows are."""
-        return np.unique(self.truth * self.balanced, return_inverse=True)[1]
+        return np.unique(self.strata, return_inverse=True)[1]
+
+    @cached_property
+    def _blocks(self) -> np.ndarray:
+        return np.unique(self.blocks, return_inverse=True)[1]
 
     @cached_property
     def _weights(self) -> np.ndarray:
@@ -68,12 +73,17 @@ class Judge:
     def _block_deviations(self, values: np.ndarray) -> np.ndarray:
         """How far each block pulls the score from where it is: (blocks, models)."""
         excess = values - self._stratum_means(values)[self._strata]
-        return _sums(self._weights * excess, self.blocks)
+        return _sums(self._weights * excess, self._blocks)
 
     def _split_scores(self, values: np.ndarray) -> np.ndarray:
         """Each split's own score where the splits have equal classes, and its like where not."""
         deviations = self._block_deviations(values)
         return self.scores(values) + len(deviations) * deviations
+
+
+def per_answer(scores: np.ndarray, influences: np.ndarray) -> np.ndarray:
+    """A `Scorer`'s estimate as values whose mean and spread are the score's: (answers, models)."""
+    return scores + len(influences) * influences
 
 
 def _sums(values: np.ndarray, keys: np.ndarray) -> np.ndarray:

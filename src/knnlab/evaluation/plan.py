@@ -8,8 +8,9 @@ from knnlab.errors import InputError
 
 Split = tuple[np.ndarray, np.ndarray]
 
-_FOLDS = 5
+FOLDS = 5
 _MOST_TEST_ROWS = 5_000
+_KEPT_OF_EACH_CLASS = 20
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def default_split_count(rows: int, columns: int) -> int:
     """
     if rows <= 1_000 and rows * columns <= 100_000:
         return 25
-    return 10 if rows <= _FOLDS * _MOST_TEST_ROWS and rows * columns <= 6_000_000 else 5
+    return 10 if rows <= FOLDS * _MOST_TEST_ROWS and rows * columns <= 6_000_000 else 5
 
 
 def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Plan:
@@ -48,8 +49,11 @@ def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, se
     """
     units = len(labels) if groups is None else len(np.unique(groups))
     if units < 2:
-        raise InputError("all rows are in one group, so none can be tested; name another column")
-    folds = min(units, max(_FOLDS, -(-len(labels) // _MOST_TEST_ROWS)))
+        raise InputError(
+            "all rows are in one group, so none can be tested; name another column, or pass "
+            "--no-group"
+        )
+    folds = min(units, max(FOLDS, -(-len(labels) // _MOST_TEST_ROWS)))
     if folds == units:
         count = min(count, folds)
     splits: list[Split] = []
@@ -57,11 +61,6 @@ def repeated_folds(labels: np.ndarray, groups: np.ndarray | None, count: int, se
         dealt = deal_folds(labels, groups, folds, np.random.default_rng([seed, repeat]))
         splits += dealt[: count - len(splits)]
     return Plan(splits, folds)
-
-
-def fixed_split(is_test: np.ndarray) -> Plan:
-    """The one split that marks `is_test` (rows,) as its test rows."""
-    return Plan([(np.flatnonzero(~is_test), np.flatnonzero(is_test))], None)
 
 
 def deal_folds(
@@ -82,3 +81,11 @@ def deal_folds(
         (np.flatnonzero(fold != number), np.flatnonzero(fold == number))
         for number in range(min(folds, len(stratum)))
     ]
+
+
+def thinned(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """The positions of `most` random rows, with more where a class would have under 20."""
+    order = rng.permutation(len(labels))
+    by_class = order[np.argsort(labels[order], kind="stable")]
+    place_in_class = np.arange(len(labels)) - np.searchsorted(labels[by_class], labels[by_class])
+    return np.union1d(order[:most], by_class[place_in_class < _KEPT_OF_EACH_CLASS])

@@ -1,19 +1,6 @@
-"""Names and lists as they stand within a sentence."""
+"""Counts and lists as they stand within a sentence."""
 
 from collections.abc import Iterable
-
-MODELS = {
-    "knn": "k-NN",
-    "multiscale": "multiscale k-NN",
-    "prototype": "prototypes",
-    "naive_bayes": "Naive Bayes",
-    "tree": "the tree",
-    "majority": "the majority guess",
-}
-CONTENDERS = [model for model in MODELS if model != "majority"]
-RESCUES = {"all_columns": "all columns", "selection": "best columns", "pca": "principal components"}
-METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "cosine"}
-SCORES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
 
 
 def capital(text: str) -> str:

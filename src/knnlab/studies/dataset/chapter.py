@@ -10,16 +10,20 @@ from knnlab.results.blocks import (
     Chapter,
     Figure,
     Heading,
+    Notice,
     Paragraph,
     Table,
     load_figures,
+    p_value,
 )
-from knnlab.results.names import MODEL_NAMES
-from knnlab.results.store import Metrics, Store, Tables
-from knnlab.results.wording import MODELS, SCORES, capital
+from knnlab.results.names import SCORES
+from knnlab.results.store import Store, Tables
+from knnlab.results.wording import capital
 from knnlab.studies.dataset.cautions import cautions
+from knnlab.studies.dataset.metrics import DatasetMetrics, from_stored, named, ranked, title
+from knnlab.studies.dataset.scoreboard import scores_table
 from knnlab.studies.dataset.settings import DatasetSettings
-from knnlab.studies.dataset.verdict import protocol, ranked, verdict
+from knnlab.studies.dataset.verdict import LEFT_OUT, left_out, protocol, verdict
 
 _RULES = ("export_table", "evaluate_dataset", "summarise_dataset", "draw_dataset")
 _MOST_COLUMNS_LISTED = 60
@@ -29,9 +33,8 @@ def chapters(store: Store, datasets: dict[str, DatasetSettings]) -> list[Chapter
     return [
         replace(
             dataset_chapter(
-                name,
                 store.read_tables(f"datasets/{name}"),
-                store.read_metrics(f"dataset_{name}"),
+                from_stored(store.read_metrics(f"dataset_{name}")),
                 load_figures(store, f"datasets/{name}"),
             ),
             rules=_RULES,
@@ -41,22 +44,19 @@ def chapters(store: Store, datasets: dict[str, DatasetSettings]) -> list[Chapter
     ]
 
 
-def dataset_chapter(
-    name: str, tables: Tables, metrics: Metrics, figures: dict[str, Figure]
-) -> Chapter:
+def dataset_chapter(tables: Tables, metrics: DatasetMetrics, figures: dict[str, Figure]) -> Chapter:
     columns, warnings = tables["columns"], cautions(metrics)
     shown = f"The first {_MOST_COLUMNS_LISTED} of {len(columns):,} columns"
     notes: list[Block] = [Heading("Keep in mind"), Bullets(warnings)] if warnings else []
-    curves: list[Block] = [figures["curves"], _areas(metrics)] if "curves" in figures else []
     blocks: list[Block] = [
         *notes,
         Heading("Which classifier"),
         Paragraph(
-            f"{protocol(metrics)} Gaps were filled, columns scaled, and k, the distance, the "
-            "prototypes' weights and the tree's size chosen within the training rows alone."
+            f"{protocol(metrics)} Missing values were filled, columns scaled and every choice made "
+            "within the training rows alone."
         ),
         figures["scores"],
-        scores_table(metrics),
+        scores_table(metrics, in_full=True),
         _comparisons(tables["comparisons"], metrics),
         Heading("Which k"),
         figures["sweep"],
@@ -65,7 +65,7 @@ def dataset_chapter(
         figures["confusion"],
         _by_class(metrics, "recall", "Recall: the share of each class that was found"),
         _by_class(metrics, "precision", "Precision: the share of each answer that was right"),
-        *curves,
+        figures["curves"],
         Heading("The curse of dimensionality"),
         figures["rescues"],
         figures["hubs"],
@@ -77,73 +77,49 @@ def dataset_chapter(
             missing="",
         ),
     ]
-    findings = [f"{question} {answer}" for question, answer in verdict(metrics).items()]
-    return Chapter(f"Your table: {name}", blocks, findings)
+    answers = verdict(metrics)
+    del answers[LEFT_OUT]
+    name, is_changed = metrics["dataset"], bool(metrics["changes"])
+    notices = [Notice(f"What was left out of {name}", left_out(metrics), is_warning=is_changed)]
+    if metrics["cautions"]:
+        notices.append(Notice(f"Doubts about {name}", metrics["cautions"], is_warning=True))
+    findings = [f"{question} {answer}" for question, answer in answers.items()]
+    return Chapter(f"Your table: {name}", blocks, findings, notices=notices)
 
 
-def scores_table(metrics: Metrics) -> Table:
-    """The models from best to worst."""
-    criterion, rows = metrics["protocol"]["criterion"], []
-    for model in ranked(metrics):
-        scores = metrics["models"][model]
-        row = {"Model": MODEL_NAMES[model]}
-        for score, title in SCORES.items():
-            row[capital(title)] = f"{scores[score]:.1%} ± {100 * scores[f'{score}_se']:.1f}"
-        if "verdict_without" in metrics["repeats"]:
-            row["Without repeats"] = f"{scores[f'{criterion}_without_repeats']:.1%}"
-        rows.append(row)
-    also = ", which is also given without repeated rows" * ("Without repeats" in row)
-    return Table(
-        f"Ranked by {SCORES[criterion]}{also}; ± is one standard error.", pd.DataFrame(rows)
-    )
-
-
-def _comparisons(pairs: pd.DataFrame, metrics: Metrics) -> Table:
-    leader = metrics["verdict"]["leader"]
+def _comparisons(pairs: pd.DataFrame, metrics: DatasetMetrics) -> Table:
+    leader, criterion = metrics["verdict"]["leader"], metrics["protocol"]["criterion"]
     rows = pairs[pairs["model"] == leader]
-    test = "corrected resampled t-test" if metrics["protocol"]["folds"] else "McNemar test"
+    test = "corrected resampled t-test" if metrics["protocol"]["folds"] else "exact McNemar test"
     return Table(
-        f"The lead of {MODELS[leader]}, by the {test} with Holm's adjustment for all "
-        f"{len(pairs)} pairs",
+        f"The lead of {named(leader)} in {SCORES[criterion]}, by the {test} with Hochberg's "
+        "adjustment",
         pd.DataFrame(
             {
-                "Over": [MODEL_NAMES.get(model, "Chance") for model in rows["other"]],
-                "Points": 100 * rows["lead"],
+                "Over": [capital(title(model)) for model in rows["other"]],
+                "Lead": rows["lead"],
                 "Adjusted p": rows["adjusted_p"],
                 "More than luck": rows["real"],
             }
         ),
-        {"Points": ".2f", "Adjusted p": lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"},
+        {"Lead": ".1%" if criterion.endswith("accuracy") else ".3f", "Adjusted p": p_value},
     )
 
 
-def _choices(choices: pd.DataFrame, metrics: Metrics) -> str:
+def _choices(choices: pd.DataFrame, metrics: DatasetMetrics) -> str:
     def span(column: str) -> str:
         low, high = choices[column].min(), choices[column].max()
         return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
-    who = "Each split made its own choices" if len(choices) > 1 else "The training rows chose"
+    who = "For its scores, each split chose afresh" if len(choices) > 1 else "Training chose"
     return (
-        f"{who}: k = {span('k')}, and {span('leaves')} leaves for the tree. A tied vote decided "
-        f"{metrics['k']['tied_votes']:,} of k-NN's {metrics['protocol']['answers']:,} answers."
+        f"{who}: k = {span('k')} for plain k-NN, and {span('leaves')} leaves for the tree. A tied "
+        f"vote decided {metrics['k']['tied_votes']:,} of k-NN's "
+        f"{metrics['protocol']['answers']:,} answers."
     )
 
 
-def _by_class(metrics: Metrics, score: str, caption: str) -> Table:
-    shares = {MODEL_NAMES[model]: metrics["models"][model][score] for model in MODELS}
+def _by_class(metrics: DatasetMetrics, score: str, caption: str) -> Table:
+    shares = {title(model): metrics["models"][model][score] for model in ranked(metrics)}
     rows = pd.DataFrame(shares, dtype=float).reset_index(names="Class")
     return Table(caption, rows, dict.fromkeys(shares, ".1%"))
-
-
-def _areas(metrics: Metrics) -> Table:
-    rows = [
-        (MODEL_NAMES[model], scores["roc_auc"], scores["average_precision"])
-        for model, scores in metrics["models"].items()
-        if scores["roc_auc"] is not None
-    ]
-    header = ["Model", "ROC area", "Average precision"]
-    return Table(
-        "The areas under the curves",
-        pd.DataFrame(rows, columns=header),
-        dict.fromkeys(header[1:], ".3f"),
-    )

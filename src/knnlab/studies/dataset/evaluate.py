@@ -1,93 +1,130 @@
 """Every model's answers on the test rows of each split."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from knnlab.neighbors.threads import run_all, thread_count
-from knnlab.neighbors.tiers import repeated
+from knnlab.classifiers.criteria import Scorer
+from knnlab.evaluation.comparison import per_answer
+from knnlab.neighbors.threads import Progress
+from knnlab.results.names import MODELS
 from knnlab.results.store import Tables
-from knnlab.results.wording import CONTENDERS
-from knnlab.studies.dataset.models import fit_models
-from knnlab.studies.dataset.rescues import rescue_answers
-from knnlab.studies.dataset.rows import Problem, Rows, Training
+from knnlab.studies.dataset.curse import rescues
+from knnlab.studies.dataset.models import Training
+from knnlab.studies.dataset.problem import Problem
 
-_COMPILED_ABOVE_ROWS = 5_000  # for fewer, compiling once costs more than it saves in a run
-_THREADED_FROM_CELLS = 100_000
-_MOST_CELLS_AT_ONCE = 10_000_000
-_MOST_AT_ONCE = 4
-_LARGEST_MARGIN = 9999.0  # with six decimals, the ten digits that a table's CSV keeps
+_DECIMALS = 5  # a job's CSV keeps ten digits, and must give back these very numbers
+_LEAST_PROBABILITY = 1e-300
 
 
-def evaluate_splits(problem: Problem, job: int = 0, jobs: int = 1) -> Iterator[Tables]:
-    """The tables of one split after another: every `jobs`-th, starting from split `job`.
+class Answers(NamedTuple):
+    """One model's answers on the test rows, by the table's class numbers."""
 
-    `answers` holds class numbers for each test row and, with two classes, each model's margin
-    for the second. `sweep` and `choices` hold what was chosen within the training rows.
+    predicted: np.ndarray
+    proba: np.ndarray | None  # (rows, classes)
+    is_only_a_ranking: bool = False  # then it has an ROC area, but no log loss
+
+
+Contender = Callable[[np.ndarray, np.ndarray], Answers]
+"""A further model: from the positions of the training and of the test rows, its answers."""
+
+
+def evaluate_splits(
+    problem: Problem,
+    job: int = 0,
+    jobs: int = 1,
+    progress: Progress | None = None,
+    others: Mapping[str, Contender] | None = None,
+) -> Tables:
+    """The tables of every `jobs`-th split, starting from split `job`.
+
+    `answers` has a row for each test row, with each model's class number and that row's part in
+    its other scores. `choices` has what each split chose within its training rows.
     """
-    numbers = range(job, len(problem.plan.splits), jobs)
-    at_once = _splits_at_once(problem.rows)
-    for start in range(0, len(numbers), at_once):
-        yield from run_all(partial(_evaluate_split, problem), numbers[start : start + at_once])
+    numbers, parts, others = range(job, len(problem.plan.splits), jobs), [], others or {}
+    for done, number in enumerate(numbers):
+        train, test = problem.plan.splits[number]
+        columns, choices = {"split": np.full(len(test), number), "row": test}, {"split": number}
+        for at, (model, answers) in enumerate(_answers(problem, train, test, choices, others), 1):
+            columns |= _columns(model, answers, problem, test)
+            if progress:
+                progress((done + min(at / (len(MODELS) + len(others) + 3), 1)) / len(numbers))
+        parts.append({"answers": pd.DataFrame(columns), "choices": pd.DataFrame([choices])})
+    return gather(parts)
 
 
 def gather(parts: Iterable[Tables]) -> Tables:
-    """Splits' tables joined in the order of the splits, however they were shared among jobs."""
-    by_name: dict[str, list[pd.DataFrame]] = {}
-    for part in parts:
-        for name, table in part.items():
-            by_name.setdefault(name, []).append(table)
+    """Tables joined in the order of the splits, however those were shared among jobs."""
+    filled = [part for part in parts if len(part["choices"])]
+    if not filled:  # a job beyond the last split
+        return dict.fromkeys(["answers", "choices"], pd.DataFrame({"split": np.zeros(0, int)}))
     return {
-        name: pd.concat(tables).sort_values("split", kind="stable", ignore_index=True)
-        for name, tables in by_name.items()
+        name: pd.concat(part[name] for part in filled).sort_values(
+            "split", kind="stable", ignore_index=True
+        )
+        for name in filled[0]
     }
 
 
-def _splits_at_once(rows: Rows) -> int:
-    """A tree grows on one core, so splits run side by side where that pays and memory allows."""
-    cells = len(rows.labels) * int(rows.widths.sum())
-    if cells < _THREADED_FROM_CELLS:
-        return 1
-    return max(1, min(thread_count(), _MOST_AT_ONCE, _MOST_CELLS_AT_ONCE // cells))
+def curve_class(problem: Problem) -> int:
+    """The class that the curves are drawn for: the positive one, or else the rarest."""
+    label = problem.recipe.positive or problem.rows.class_sizes.index[0]
+    return problem.rows.classes.tolist().index(label)
 
 
-def _evaluate_split(problem: Problem, number: int) -> Tables:
-    train, test = problem.plan.splits[number]
-    training = Training.of(problem.rows, train, problem.settings)
-    is_large = len(problem.rows.labels) > _COMPILED_ABOVE_ROWS
-    with repeated(len(problem.plan.splits) if is_large else 1):
-        tables = _evaluate(training, problem.rows, test)
-    for table in tables.values():
-        table.insert(0, "split", number)
-    return tables
+def _answers(
+    problem: Problem,
+    train: np.ndarray,
+    test: np.ndarray,
+    choices: dict[str, object],
+    others: Mapping[str, Contender],
+) -> Iterator[tuple[str, Answers]]:
+    """Fit one model after another, and note what they chose."""
+    rows = problem.rows
+    training = Training.on(rows, train, problem.recipe)
+    if problem.plan.folds:  # a fixed split tests the very model that would be saved
+        training = training.renumbered()
+    X = training.words.transform(rows.inputs.iloc[test])
+    # The training rows may lack a class, and number the rest in their own way.
+    in_table = rows.labels[train][np.unique(training.y, return_index=True)[1]]
+
+    def answers(proba: np.ndarray) -> Answers:
+        every_class = np.zeros((len(test), len(rows.classes)))
+        every_class[:, in_table] = proba
+        return Answers(in_table[proba.argmax(axis=1)], every_class)
+
+    for model in MODELS:
+        estimator = training.fit(model)
+        proba = estimator.predict_proba(X)
+        yield model, answers(proba)
+        if model == "tree":
+            choices["leaves"] = estimator.model_.get_n_leaves()
+        elif model == "knn":
+            runner_up, best = np.sort(proba, axis=1)[:, -2:].T
+            choices["k"], choices["metric"] = estimator.n_neighbors_, estimator.metric_
+            choices["tied_votes"] = (best == runner_up).sum()
+            for name, rescue in rescues(training, estimator, X).items():
+                choices[f"{name}_dimensions"] = rescue.dimensions
+                yield name, answers(rescue.proba)
+    for model, contender in others.items():
+        yield model, contender(train, test)
 
 
-def _evaluate(training: Training, rows: Rows, test: np.ndarray) -> Tables:
-    models, cells = fit_models(training), rows.cells[test]
-    neighbours, support = models.neighbours, models.support(cells)
-    rescues = rescue_answers(training, neighbours, cells)
-
-    answers = {model: values.argmax(axis=1) for model, values in support.items()}
-    answers |= {name: answer for name, (_, answer) in rescues.items()}
-    # A class can be absent from the training rows, which number only those that they have.
-    in_table = np.searchsorted(rows.classes, training.rows.classes)
-    columns = {"row": test} | {model: in_table[answer] for model, answer in answers.items()}
-    if len(rows.classes) == 2:
-        for model in CONTENDERS:
-            margin = np.diff(support[model])[:, 0].clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)
-            columns[f"{model}_margin"] = margin.round(6)
-
-    runner_up, best = np.sort(support["knn"], axis=1)[:, -2:].T
-    choices = {
-        "k": neighbours.k,
-        "metric": neighbours.metric,
-        "tied_votes": int((best == runner_up).sum()),
-        "leaves": int(models.tree.model.get_n_leaves()),
-    } | {f"{name}_dimensions": size for name, (size, _) in rescues.items()}
-    return {
-        "answers": pd.DataFrame(columns),
-        "sweep": neighbours.sweep,
-        "choices": pd.DataFrame([choices]),
-    }
+def _columns(
+    model: str, answers: Answers, problem: Problem, test: np.ndarray
+) -> dict[str, np.ndarray]:
+    """What later steps need of the probabilities, which would take a column for each class."""
+    truth, proba = problem.rows.labels[test], answers.proba
+    parts = dict.fromkeys(["log_loss", "roc_auc", "margin"], np.full(len(test), np.nan))
+    if proba is not None:
+        is_defined = {"log_loss": not answers.is_only_a_ranking, "roc_auc": np.ptp(truth) > 0}
+        for score in filter(is_defined.__getitem__, is_defined):
+            parts[score] = per_answer(*Scorer(score, truth).estimate(proba[:, None]))[:, 0]
+        parts["log_loss"] = -parts["log_loss"]
+        chosen = curve_class(problem)
+        odds = np.array([proba[:, chosen], np.delete(proba, chosen, axis=1).sum(axis=1)])
+        parts["margin"] = np.subtract(*np.log(odds + _LEAST_PROBABILITY))
+    rounded = {f"{model}_{name}": values.round(_DECIMALS) + 0.0 for name, values in parts.items()}
+    return {model: answers.predicted} | rounded

@@ -1,59 +1,110 @@
-"""The six models, fitted on one set of training rows."""
+"""The field of models, each a public estimator set up by one recipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import has_fit_parameter
 
-from knnlab.classifiers.bayes_model import BayesModel, fit_bayes
-from knnlab.classifiers.prototype import PrototypeClassifier
-from knnlab.neighbors.neighborhoods import Neighborhoods
-from knnlab.neighbors.threads import blocks
-from knnlab.neighbors.votes import vote_counts
-from knnlab.studies.dataset.neighbours import NeighbourModels, fit_neighbours
-from knnlab.studies.dataset.rows import Rows, Training
-from knnlab.studies.dataset.tree import Tree, fit_tree
+from knnlab.classifiers.features import Selection
+from knnlab.classifiers.knn import KNNClassifier
+from knnlab.classifiers.multiscale import MultiscaleKNNClassifier
+from knnlab.classifiers.naive_bayes import NaiveBayesClassifier
+from knnlab.classifiers.stacked.model import StackedKNNClassifier
+from knnlab.studies.dataset.estimators import (
+    CalibratedPrototypes,
+    Forest,
+    Logistic,
+    TunedTree,
+    WordCounts,
+)
+from knnlab.studies.dataset.metrics import DatasetMetrics
+from knnlab.studies.dataset.problem import Rows
+from knnlab.studies.dataset.settings import Recipe
 
-_BLOCK_ROWS = 5_000
+Choices = dict[str, int | str]
+"""An estimator's parameters that are already chosen, such as k-NN's k and metric."""
+
+_MOST_LEFT_OUT = 5_000  # rows; as many as k-NN's own default
 
 
 @dataclass(frozen=True)
-class Models:
-    rows: Rows
-    neighbours: NeighbourModels
-    prototype: PrototypeClassifier
-    bayes: BayesModel
-    tree: Tree
+class Training:
+    """All that a model may see: the training rows, with their texts as word counts."""
 
-    def support(self, cells: np.ndarray) -> dict[str, np.ndarray]:
-        """Each model's support for each class, (rows, classes). The first highest is its answer.
+    X: Any
+    y: np.ndarray
+    groups: np.ndarray | None
+    recipe: Recipe
+    words: WordCounts
+    positive: Any  # the positive class as `y` has it, or None
+    categorical: Selection = None
 
-        "all_columns" is Euclidean k-NN, against which fewer dimensions are judged.
-        """
-        parts = [self._support(cells[rows]) for rows in blocks(len(cells), _BLOCK_ROWS)]
-        return {model: np.concatenate([part[model] for part in parts]) for model in parts[0]}
+    @classmethod
+    def of(cls, X: Any, y: np.ndarray, groups: np.ndarray | None, recipe: Recipe) -> "Training":
+        words = WordCounts(recipe.text).fit(X)
+        positive = next((label for label in set(y.tolist()) if str(label) == recipe.positive), None)
+        return cls(words.transform(X), y, groups, recipe, words, positive)
 
-    def _support(self, cells: np.ndarray) -> dict[str, np.ndarray]:
-        tuned, labels, classes = self.neighbours, self.rows.labels, len(self.rows.classes)
-        near = {metric: labels[found.indices] for metric, found in tuned.search(cells).items()}
-        return {
-            "knn": vote_counts(near[tuned.metric][:, : tuned.k], classes) / tuned.k,
-            "multiscale": tuned.blend.proba(Neighborhoods.of_labels(near["euclidean"], classes)),
-            "prototype": -self.prototype.distances(cells),
-            "naive_bayes": self.bayes.log_posteriors(cells),
-            "tree": self.tree.proba(cells),
-            "majority": np.tile(np.bincount(labels) / len(labels), (len(cells), 1)),
-            "all_columns": vote_counts(near["euclidean"][:, : tuned.euclidean_k], classes),
+    @classmethod
+    def on(cls, rows: Rows, chosen: np.ndarray, recipe: Recipe) -> "Training":
+        """The rows at the `chosen` positions, with the table's own labels."""
+        rows.check_trainable(chosen)
+        y = rows.table.labels.to_numpy()[chosen]
+        return cls.of(rows.inputs.iloc[chosen], y, rows.groups_of(chosen), recipe)
+
+    def renumbered(self) -> "Training":
+        """With the classes numbered as they first appear, so that no name decides a tied vote."""
+        _, first, codes = np.unique(self.y, return_index=True, return_inverse=True)
+        y = first.argsort().argsort()[codes]
+        positive = None if self.positive is None else int(y[(self.y == self.positive).argmax()])
+        return replace(self, y=y, positive=positive)
+
+    def fit(self, model: str, choices: Choices | None = None) -> Any:
+        """The fitted estimator. Further rows must pass through `words.transform`."""
+        estimator = _new_estimator(model)
+        is_balanced = self.recipe.criterion == "balanced_accuracy"
+        wanted = {
+            "criterion": self.recipe.criterion,
+            "pos_label": self.positive,
+            "class_weight": "balanced" if is_balanced else None,
+            "priors": "uniform" if is_balanced else None,
+            "scale": None if self.recipe.scale == "none" else self.recipe.scale,
+            "random_state": self.recipe.seed,
+            "categorical": self.categorical,
+            **({"counts": self.words.names_} if self.words.names_ else {}),
         }
+        offered = estimator.get_params()
+        estimator.set_params(**{key: wanted[key] for key in wanted.keys() & offered.keys()})
+        return fit_with_groups(estimator.set_params(**choices or {}), self.X, self.y, self.groups)
+
+    def for_raw_rows(self, estimator: Any) -> Any:
+        """A fitted estimator that counts the words itself."""
+        return make_pipeline(self.words, estimator) if self.recipe.text else estimator
 
 
-def fit_models(training: Training) -> Models:
-    rows = training.rows
-    neighbours = fit_neighbours(training)
-    symbolic = np.flatnonzero(rows.columns.is_categorical).tolist()
-    return Models(
-        rows,
-        neighbours,
-        PrototypeClassifier(weighted="cv", categorical=symbolic).fit(rows.cells, rows.labels),
-        fit_bayes(rows.columns, rows.cells, rows.labels, len(rows.classes)),
-        fit_tree(training, neighbours.space.encoding),
-    )
+def fit_with_groups(estimator: Any, X: Any, y: Any, groups: np.ndarray | None) -> Any:
+    takes_groups = groups is not None and has_fit_parameter(estimator, "groups")
+    return estimator.fit(X, y, groups=groups) if takes_groups else estimator.fit(X, y)
+
+
+def table_choices(model: str, metrics: DatasetMetrics) -> Choices:
+    """What the verdict has already chosen for a model, so that a table has one k."""
+    k = metrics["k"]
+    return {"n_neighbors": k["best"], "metric": k["metric"]} if model == k["model"] else {}
+
+
+def _new_estimator(model: str) -> Any:
+    return {
+        "knn": KNNClassifier("auto", metric="auto"),
+        "multiscale": MultiscaleKNNClassifier(max_left_out=_MOST_LEFT_OUT),
+        "stacked_knn": StackedKNNClassifier(),
+        "prototype": CalibratedPrototypes(weighted="cv"),
+        "naive_bayes": NaiveBayesClassifier(),
+        "tree": TunedTree(),
+        "logistic": Logistic(),
+        "forest": Forest(),
+        "majority": DummyClassifier(),
+    }[model]

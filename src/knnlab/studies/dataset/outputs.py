@@ -2,7 +2,7 @@
 
 from knnlab.results.paths import Outputs
 
-SPLIT_TABLES = ["answers", "sweep", "choices"]
+SPLIT_TABLES = ["answers", "choices"]
 DATASET = Outputs(
     tables=[
         "read",
@@ -13,8 +13,9 @@ DATASET = Outputs(
         "choices",
         "confusion",
         "classes",
+        "curves",
         "rescues",
         "hubs",
     ],
-    figures=["scores", "sweep", "confusion", "rescues", "hubs"],
+    figures=["scores", "sweep", "confusion", "curves", "rescues", "hubs"],
 )

@@ -8,20 +8,34 @@ from pydantic import Field
 from knnlab.io.settings import TableSettings
 from knnlab.params.base import Seed, Settings, SplitCount
 
+MOST_WORDS = 2_000  # in the vocabulary of a table's texts
+
 _MEGABYTES_PER_JOB = 2
 _MOST_DEFAULT_JOBS = 5  # a table that large gets five splits
+
+
+Criterion = Literal["accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"]
+Scale = Literal["auto", "standard", "minmax", "pooled", "none"]
 
 
 class ComparisonSettings(Settings):
     """All that decides the results, once the table is read."""
 
+    criterion: Criterion | None = None  # unset: accuracy, balanced if the classes' sizes differ
     seed: Seed = 0
     splits: SplitCount | None = None  # unset: from the table's size
-    scale: Literal["standard", "minmax", "pooled", "none"] = "standard"
+    scale: Scale = "auto"
+    split_copies: bool = False  # whether a row and its copy may be on both sides of a split
 
-    @property
-    def scaling(self) -> str | None:
-        return None if self.scale == "none" else self.scale
+
+class Recipe(Settings):
+    """All that decides a fitted model, besides its training rows."""
+
+    criterion: Criterion
+    positive: str | None = None
+    scale: Scale
+    seed: Seed
+    text: tuple[str, ...] = ()  # the columns to use as word counts
 
 
 class DatasetSettings(ComparisonSettings, TableSettings):

@@ -1,130 +1,198 @@
-"""The study of a user's table in plain sentences, for the terminal and the report."""
+"""The study of a user's table in plain sentences, for the terminal, a notebook and the report."""
 
-from knnlab.results.store import Metrics
-from knnlab.results.wording import METRICS, MODELS, SCORES, joined, runs
+from knnlab.results.names import DISTANCES, SCORES
+from knnlab.results.wording import capital, counted, joined, runs
+from knnlab.studies.dataset.metrics import (
+    REFERENCES,
+    Curse,
+    DatasetMetrics,
+    named,
+    own_models,
+    ranked,
+    show_score,
+)
+
+LEFT_OUT = "What was left out?"
 
 _FEWEST_SPLITS = 5
 _ENOUGH_SPLITS = 10
 
 
-def verdict(metrics: Metrics) -> dict[str, str]:
+def verdict(metrics: DatasetMetrics) -> dict[str, str]:
     """Each question, and its answer."""
+    classifier = [_which_classifier(metrics), _against_references(metrics), _rare_class(metrics)]
     return {
-        "Which classifier?": _which_classifier(metrics),
+        "Which classifier?": " ".join(filter(None, classifier)),
+        LEFT_OUT: " ".join(left_out(metrics)),
         "Which k?": _which_k(metrics),
         "Is it cursed?": _is_it_cursed(metrics),
     }
 
 
-def protocol(metrics: Metrics) -> str:
+def protocol(metrics: DatasetMetrics) -> str:
     plan = metrics["protocol"]
     if plan["folds"] is None:
-        return f"Tested on the table's own {plan['rows_tested']:,} test rows."
-    whole = ", with each group kept whole" if plan["groups"] else ""
-    return (
-        f"Tested on {plan['splits']} splits from stratified {plan['folds']}-fold "
-        f"cross-validation{whole}."
+        return f"Tested on the {counted(plan['rows_tested'], 'row')} set aside for it."
+    text = (
+        f"Tested on {plan['splits']} splits from stratified {plan['folds']}-fold cross-validation"
     )
+    if plan["groups"]:
+        text += f", with each of the {plan['groups']:,} groups kept whole"
+    if copies := plan["copies_kept_together"]:
+        text += (
+            ". Rows repeat more often than chance would have it, so the copies "
+            f"({counted(copies, 'row')}) stay on their originals' side"
+        )
+    return f"{text}."
 
 
-def _which_classifier(metrics: Metrics) -> str:
-    found = metrics["verdict"]
-    criterion, leader = SCORES[metrics["protocol"]["criterion"]], found["leader"]
-    best, chance = score_of(metrics, leader), f"{found['chance']:.1%}"
+def score_of(metrics: DatasetMetrics, model: str, suffix: str = "") -> str:
+    criterion = metrics["protocol"]["criterion"]
+    return show_score(criterion, metrics["models"][model][criterion + suffix])
+
+
+def has_few_splits(metrics: DatasetMetrics) -> bool:
+    """Whether the t-test has so few degrees of freedom that it can show next to nothing."""
+    plan = metrics["protocol"]
+    return plan["folds"] is not None and plan["splits"] < _FEWEST_SPLITS
+
+
+def _scored(metrics: DatasetMetrics, model: str) -> str:
+    return f"{named(model)} ({score_of(metrics, model)})"
+
+
+def _which_classifier(metrics: DatasetMetrics) -> str:
+    found, criterion = metrics["verdict"], metrics["protocol"]["criterion"]
+    score, leader = SCORES[criterion], named(found["leader"])
+    best, chance = score_of(metrics, found["leader"]), show_score(criterion, found["chance"])
     if not found["beat_chance"] and has_few_splits(metrics):
         return (
-            f"Too few splits to tell: no model clearly beats chance ({chance} {criterion}), "
-            f"although the highest score is {best}, for {MODELS[leader]}."
+            f"Too few splits to tell: no model clearly beats chance ({chance} {score}), although "
+            f"the best score is {best}, for {leader}."
         )
     if not found["beat_chance"]:
         return (
-            f"None: no model clearly beats chance, which is {chance} {criterion}. The highest "
-            f"score, {best} for {MODELS[leader]}, could be luck."
+            f"None: no model clearly beats chance, which is {chance} {score}. The best score, "
+            f"{best} for {leader}, could be luck."
         )
     if found["rests_on_repeats"]:
         return (
-            f"No clear winner. The highest {criterion}, {best} for {MODELS[leader]}, rests on test "
-            f"rows that repeat training rows. {_without_repeats(metrics)} Unless new rows will "
-            "repeat old ones too, remove the copies and compare again."
+            f"No clear winner. The best {score}, {best} for {leader}, rests on test rows that "
+            f"repeat training rows. {_without_repeats(metrics)} Unless new rows will repeat old "
+            "ones too, remove the copies and compare again."
         )
     if found["winner"]:
         return (
-            f"Use {MODELS[leader]}, the clear winner: its {criterion} of {best} beats every "
-            f"other model's by more than luck explains. Chance is {chance}."
+            f"Use {leader}, the clear winner: its {score} of {best} beats every other model's by "
+            f"more than luck explains. Chance is {chance}."
         )
-    return _close_race(metrics)
+    return _close_race(metrics, score, f"chance ({chance})")
 
 
-def _close_race(metrics: Metrics) -> str:
+def _close_race(metrics: DatasetMetrics, score: str, chance: str) -> str:
     """Some model beats chance, but the leader does not beat every other and chance too."""
     found, plan = metrics["verdict"], metrics["protocol"]
-    criterion, chance = SCORES[plan["criterion"]], f"chance ({found['chance']:.1%})"
     leader, level = found["leader"], found["level_with_leader"]
-    scored = {model: f"{MODELS[model]} ({score_of(metrics, model)})" for model in ranked(metrics)}
-    rivals = [scored[model] for model in level]
-    beaten = [scored[model] for model in scored if model not in (leader, *level, "majority")]
+    rivals = [_scored(metrics, model) for model in level]
+    behind = [model for model in ranked(metrics) if model not in (leader, *level, "majority")]
+    beaten = joined([*map(named, behind), chance])
     if found["leaders_beat_the_rest"]:
         return (
-            f"Use {joined([scored[leader], *rivals], 'or')}. There is no clear winner between "
-            f"them, but in {criterion} each clearly beats {joined([*beaten, chance])}."
+            f"Use {joined([_scored(metrics, leader), *rivals], 'or')}. There is no clear winner "
+            f"between them, but in {score} each clearly beats {beaten}."
         )
-    text = f"No clear winner. The best bet is {scored[leader]}, with the highest {criterion}"
+    text = f"No clear winner. The best bet is {_scored(metrics, leader)}, with the best {score}"
     if level:
-        text += f", but its lead over {joined(rivals)} could be luck"
+        over = joined(rivals) if behind else "any of the others"
+        text += f", but its lead over {over} could be luck"
         if 1 < plan["splits"] < _ENOUGH_SPLITS and plan["groups"] != plan["folds"]:
             text += "; more splits might separate them"
     if leader in found["beat_chance"]:
-        return f"{text}. It clearly beats {joined([*beaten, chance])}."
-    sure = joined([MODELS[model] for model in found["beat_chance"]])
-    return f"{text}. Only {sure} can be shown to beat {chance}."
+        return f"{text}. It clearly beats {beaten}."
+    return f"{text}. Only {joined(map(named, found['beat_chance']))} can be shown to beat {chance}."
 
 
-def _without_repeats(metrics: Metrics) -> str:
+def _against_references(metrics: DatasetMetrics) -> str | None:
+    found, order = metrics["verdict"], ranked(metrics)
+    reference, own = next(model for model in order if model in REFERENCES), own_models(order)[0]
+    if order.index(own) < order.index(reference) or reference not in found["beat_chance"]:
+        return None
+    start = capital(f"{named(reference)} is here as a reference, and")
+    best = f"knnlab's own best, {_scored(metrics, own)}"
+    if found["reference_is_better"] and found["leader"] == reference:
+        return f"{start} is clearly better than {best}."
+    return f"{start} scores better than {best}."
+
+
+def _rare_class(metrics: DatasetMetrics) -> str | None:
+    label, leader = metrics["rare_class"], metrics["verdict"]["leader"]
+    if label is None or (recall := metrics["models"][leader]["recall"][label]) is None:
+        return None
+    start = f"On the rarest class, {label!r} ({counted(metrics['classes'][label], 'row')}),"
+    if (precision := metrics["models"][leader]["precision"][label]) is None:
+        return f"{start} {named(leader)} has a recall of 0 and no precision: it never answers so."
+    return (
+        f"{start} {named(leader)} has a recall of {recall:.1%} and a precision of {precision:.1%}."
+    )
+
+
+def left_out(metrics: DatasetMetrics) -> list[str]:
+    """What was dropped, left out or taken as missing, or that nothing was."""
+    lines = [f"{line}." for line in metrics["changes"]]
+    lines = lines or ["Nothing: no column was dropped, no row left out, no value taken as missing."]
+    if missing := metrics["missing_cells"]:
+        lines.append(f"The models fill in or skip {counted(missing, 'empty cell')}.")
+    return lines
+
+
+def _without_repeats(metrics: DatasetMetrics) -> str:
     if not (fresh := metrics["repeats"].get("verdict_without")):
         return "Hardly any other rows are left to test on."
     if not fresh["beat_chance"]:
         return "Without them no model clearly beats chance."
     score = score_of(metrics, fresh["leader"], "_without_repeats")
-    return f"Without them the highest is {score}, for {MODELS[fresh['leader']]}."
+    return f"Without them the best is {score}, for {named(fresh['leader'])}."
 
 
-def _which_k(metrics: Metrics) -> str:
+def _which_k(metrics: DatasetMetrics) -> str:
     k = metrics["k"]
-    setting = f"k = {k['best']} with {METRICS[k['metric']]} distance"
+    setting = f"k = {k['best']} with {DISTANCES[k['metric']]} distance"
     if "knn" not in metrics["verdict"]["beat_chance"]:
-        return f"None, since k-NN does not clearly beat chance; {setting} came closest."
+        return f"None, since plain k-NN does not clearly beat chance; {setting} came closest."
     if metrics["verdict"]["rests_on_repeats"]:
-        return f"With the repeated rows, {setting} does best; without them it may not."
-    ties = k["ties_for_best"]
-    text = f"Use {setting}. " + (
-        f"The data cannot tell k = {runs(ties)} apart"
-        if len(ties) > 1
-        else "Every other k is more than a standard error behind"
-    )
-    if others := [METRICS[name] for name in k["metrics_that_tie"]]:
+        return f"For plain k-NN, {setting} does best with the repeated rows; it may not without."
+    text = f"Use {setting} for plain k-NN; no other model takes a k. "
+    if len(ties := k["ties_for_best"]) > 1:
+        text += f"The data cannot tell k = {runs(ties)} apart"
+    else:
+        text += "Every other k is more than a standard error behind"
+    if others := [DISTANCES[name] for name in k["metrics_that_tie"]]:
         text += f"; {joined(others, 'or')} distance does about as well"
-    at_edge = k["best"] == k["largest_tried"] > 1
-    return text + (". No larger k was tried." if at_edge else ".")
+    return f"{text}. No larger k was tried." if k["best"] == k["largest_tried"] > 1 else f"{text}."
 
 
-def _is_it_cursed(metrics: Metrics) -> str:
-    curse = metrics["curse"]
-    signs, helped_by, base = curse["signs"], curse["helped_by"], curse["all_columns"]
-    criterion = metrics["protocol"]["criterion"]
-    measures = _distances(curse)
-    if not helped_by:
+def _is_it_cursed(metrics: DatasetMetrics) -> str:
+    curse, criterion = metrics["curse"], metrics["protocol"]["criterion"]
+    signs, measures = curse["signs"], _distances(curse)
+    if not curse["helped_by"]:
         answer = "It shows the signs." if signs else "No."
         return f"{answer} {measures} Neither selecting columns nor PCA clearly helps."
-    cure = max(helped_by, key=lambda name: curse[name][criterion])
-    count = curse[cure]["dimensions"]
-    kept = {"selection": "column", "pca": "principal component"}[cure] + "s" * (count != 1)
+    cures = {
+        "selection": ("column", curse["selection"]),
+        "pca": ("principal component", curse["pca"]),
+    }
+    best = min if criterion == "log_loss" else max
+    noun, cure = best(map(cures.__getitem__, curse["helped_by"]), key=lambda c: c[1][criterion])
+    before, after = (
+        show_score(criterion, each[criterion]) for each in (curse["all_columns"], cure)
+    )
     return (
-        f"{'Yes.' if signs else 'Mildly.'} {measures} Keeping the best {count} {kept} lifts "
-        f"Euclidean k-NN from {base[criterion]:.1%} to {curse[cure][criterion]:.1%}."
+        f"{'Yes.' if signs else 'Mildly.'} {measures} Keeping the best "
+        f"{counted(cure['dimensions'], noun)} takes Euclidean k-NN from {before} to {after}."
     )
 
 
-def _distances(curse: Metrics) -> str:
+def _distances(curse: Curse) -> str:
     if (signs := curse["signs"]) is None or curse["distance_contrast"] is None:
         return "There are too few columns for distances to lose their meaning."
     return (
@@ -133,19 +201,3 @@ def _distances(curse: Metrics) -> str:
         f", {'but' if len(signs) == 1 else 'and'} {'a few' if 'hubness' in signs else 'no'} hubs "
         f"dominate the vote (skew {curse['hubness']:.1f})."
     )
-
-
-def score_of(metrics: Metrics, model: str, suffix: str = "") -> str:
-    return f"{metrics['models'][model][metrics['protocol']['criterion'] + suffix]:.1%}"
-
-
-def has_few_splits(metrics: Metrics) -> bool:
-    """Whether the t-test has so few degrees of freedom that it can show next to nothing."""
-    plan = metrics["protocol"]
-    return plan["folds"] is not None and plan["splits"] < _FEWEST_SPLITS
-
-
-def ranked(metrics: Metrics) -> list[str]:
-    """The models from best to worst."""
-    criterion = metrics["protocol"]["criterion"]
-    return sorted(MODELS, key=lambda model: -metrics["models"][model][criterion])
