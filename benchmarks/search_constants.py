@@ -19,7 +19,7 @@ from workloads import best_time, generated, print_header, print_row, start, tabl
 from knnlab import sweep_k
 from knnlab.neighbors import neighborhoods, plain, search, sharing, tiers
 from knnlab.neighbors.compiled import backend as compiled
-from knnlab.neighbors.compiled import dense
+from knnlab.neighbors.compiled import dense, sketch
 from knnlab.neighbors.rule import METRICS
 from knnlab.neighbors.space import Space, Table
 from knnlab.neighbors.voters import Queries, Voters
@@ -42,6 +42,10 @@ def searching(
 ) -> Callable:
     X, _ = generated(rows + queries, columns)
     return partial(search.nearest, X[:rows], X[rows:], k, metric)
+
+
+def leaving_out(columns: int) -> Callable:
+    return partial(search.nearest, np.random.default_rng(0).normal(size=(5000, columns)), None, 25)
 
 
 def sweeping(scale: str | None, overlap: float) -> Callable:
@@ -107,6 +111,7 @@ def main() -> None:
     crossover(search, "FEW_QUERIES", [8, 16, 32, 64, 128], partial(searching, 5000, 100))
     crossover(dense, "TREE_FROM_QUERIES", [50, 100, 200, 400, 800], partial(searching, 20_000, 6))
     crossover(dense, "ROUNDED_FROM_COLUMNS", [4, 8, 12, 16, 24], lambda d: searching(8000, d, 2000))
+    crossover(sketch, "DIFFUSE_FROM_COLUMNS", [36, 48, 72, 100], leaving_out)
     crossover(sharing, "SHARE_RAW_FROM", [0.48, 0.8, 1.12, 1.6], partial(sweeping, None))
     crossover(sharing, "SHARE_SCALED_FROM", [1.12, 1.6, 2.4, 3.2], partial(sweeping, "standard"))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from slow_neighbors import METRICS, make_table, random_splits
+from slow_neighbors import METRICS, make_table, random_splits, slow_nearest
 from threadpoolctl import threadpool_info
 
 import knnlab
@@ -89,6 +89,13 @@ def test_threads_change_no_answer_and_progress_rises_to_1(tier, monkeypatch, sca
         assert done[-1] == pytest.approx(1)
         assert (np.diff(done) > -1e-9).all()
     np.testing.assert_array_equal(*answers)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_threads_that_score_each_pair_once_lose_no_neighbour(compiled, three_threads, metric):
+    X = make_table("small integers", 2901, 90)
+    found = Searcher(X, metric).left_out(9).indices
+    np.testing.assert_array_equal(found[::19], slow_nearest(X, X[::19], 10, metric)[:, 1:])
 
 
 def test_a_small_sweep_loads_no_heavy_library():

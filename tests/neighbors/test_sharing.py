@@ -135,6 +135,25 @@ def test_cosine_in_one_column_searches_only_a_few_rows(monkeypatch, scale, split
     assert max(sizes) < 60
 
 
+@examples(30)
+@given(tables(rows=(40, 500)), metrics, st.sampled_from([2, 5, 20]))
+def test_unscaled_folds_follow_the_rule_in_one_search(tier, searched_separately, X, metric, folds):
+    tests = np.array_split(np.random.default_rng(0).permutation(len(X)), folds)
+    splits = [(np.delete(np.arange(len(X)), test), test) for test in tests]
+    assert_follows_the_rule(X, splits, 7, metric, None)
+    assert not searched_separately
+
+
+def test_splits_that_only_look_like_folds_follow_the_rule():
+    X, (a, b, c) = make_table("tenths", 90, 3), np.split(np.arange(90), 3)
+    for splits in (
+        [(b, a), (c, b), (a, c)],
+        [(np.r_[b, c], a)] * 3,
+        [(np.r_[a, b], each) for each in (a, b, c)],
+    ):
+        assert_follows_the_rule(X, splits, 5, "euclidean", None)
+
+
 @examples(70)
 @given(
     tables(rows=(5, 40, 100), columns=(1, 2, 5, 17)), metrics, scales, st.sampled_from([1, 4, 25])

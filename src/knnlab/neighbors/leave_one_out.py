@@ -13,7 +13,6 @@ import numpy as np
 
 from knnlab.neighbors import plain
 from knnlab.neighbors.bounds import least_chord, lengths
-from knnlab.neighbors.index import Search
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN
 from knnlab.neighbors.scaling import Scaling, fit_scaling, is_sound
@@ -40,18 +39,14 @@ def leave_one_out(
     table: Table,
     voters: Voters,
     k: int,
-    scale: str | None,
+    scale: str,
     exempt: np.ndarray | None,
     progress: Progress | None,
 ) -> Neighborhoods:
     """Each row's neighbours among the others."""
     everyone, voters = voters.rows, voters.each_alone()
     seconds = plain.seconds(table, table.rows, table.rows, k)
-    backend = choose_backend(seconds + bool(scale) * 1e-9 * table.rows * table.X.size)
-    if not scale:
-        space = Space(table)
-        search = Search(space, backend.points(space), voters, k, table.rows)
-        return search.of_rows(everyone, True, progress)
+    backend = choose_backend(seconds + 1e-9 * table.rows * table.X.size)
     own = OwnScalings(table, scale, exempt, backend)
     copies = own.copies(k)
     voters, own_groups = thinned(voters, copies, k)

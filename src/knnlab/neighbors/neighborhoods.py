@@ -7,13 +7,12 @@ the votes are whole numbers, so they are compared exactly.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.errors import InputError, suggest
-from knnlab.neighbors.threads import blocks
+from knnlab.neighbors.threads import blocks, lazy
 
 TIE_RULES = ("first_label", "nearest")
 DISTANCE_TIES = ("share", "row_order")
@@ -118,7 +117,7 @@ class Neighborhoods:
     def classes(self) -> int:
         return int(self.unlisted.shape[1])
 
-    @cached_property
+    @lazy
     def distances(self) -> np.ndarray:
         """(queries, k), measured when first read, since a plain vote does not need them."""
         return self.measure()
@@ -216,14 +215,14 @@ class Neighborhoods:
         seconds = 1e-9 * VOTE_NANOSECONDS * self.labels.size * self.classes * shared
         return choose_backend(seconds).winners(self, ties, class_weights, by_distance)
 
-    @cached_property
+    @lazy
     def _opens_run(self) -> np.ndarray:
         """A run is the rows at one distance."""
         opens = np.ones(self.labels.shape, dtype=bool)
         opens[:, 1:] = ~self.ties_next[:, :-1]
         return opens
 
-    @cached_property
+    @lazy
     def _run_starts(self) -> np.ndarray:
         """For each listed row, how many are strictly nearer."""
         return np.maximum.accumulate(self._opens_run * np.arange(self.k), axis=1)
@@ -240,12 +239,12 @@ class Neighborhoods:
         counts = np.zeros((self.classes, len(self), k + 2))  # among the first 0 to k; then all
         counts[self.labels, queries, np.arange(1, k + 1)] = weights
         counts[:, :, -1] = self.unlisted.T * weights[:, -1]
-        counts = counts.cumsum(axis=2, out=counts).reshape(self.classes, -1)
+        running = counts.cumsum(axis=2, out=counts).reshape(self.classes, -1)
         ends = np.where(self.ties_next, k + 1, np.arange(1, k + 1))
         ends = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1][:, ks - 1]
         starts = self._run_starts[:, ks - 1]
         sizes = ends - starts + (ends > k) * (self.unlisted.sum(axis=1, keepdims=True) - 1)
-        nearer, within = (counts.take(at + queries * (k + 2), axis=1) for at in (starts, ends))
+        nearer, within = (running.take(at + queries * (k + 2), axis=1) for at in (starts, ends))
         return sizes * nearer + (ks - starts) * (within - nearer), sizes
 
     def precedence(self, ties: str) -> np.ndarray:

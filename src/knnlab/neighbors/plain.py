@@ -5,7 +5,7 @@ that it need not copy, and machines without Numba. `tiers.Backend` describes its
 """
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from knnlab.neighbors.rule import COSINE, EUCLIDEAN, MANHATTAN, distance
 from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.scaling import moments as moments
 from knnlab.neighbors.space import LEAST_SIZE, Space, Table, too_uneven
-from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
+from knnlab.neighbors.threads import Progress, blocks, lazy, run_all, threads_for
 from knnlab.neighbors.voters import FEW_QUERIES, NO_GROUP, Queries, Voters
 
 # benchmarks/search_constants.py measures these.
@@ -98,7 +98,7 @@ class Index:
                 self.train * self.stretch, 24, compact_nodes=False, balanced_tree=False
             )
 
-    @cached_property
+    @lazy
     def squares(self) -> np.ndarray:
         table = self.space.table
         if (table.weights != 1).any():

@@ -29,13 +29,15 @@ Result = TypeVar("Result")
 
 # Sharing pays once separate searches would score so many pairs for each pair of rows in the
 # table. benchmarks/search_constants.py measures both.
-SHARE_RAW_FROM = 0.85
+SHARE_RAW_FROM = 1.1
 SHARE_SCALED_FROM = 1.5
 
 _MOST_LISTED = 2**26  # rows on all the lists together: about 600 MB
 _TRIAL_ROWS = 64
 _NEIGHBORS_PER_TASK = 2**17  # small splits go together, to share Python's overhead
 _NEIGHBORS_IN_MEMORY = 2**22
+_THREADED_FROM = 2**13  # neighbours in a task; with fewer, threads mostly wait for Python's lock
+_LONG = 2**38  # pairs times columns at which a split takes seconds, and shows its own progress
 
 
 def split_neighbors(
@@ -101,11 +103,10 @@ class SplitSearch:
     ) -> Iterator[Result]:
         """`then` of some splits' numbers and all their test rows' neighbours, in order."""
         table, count = self.table, len(self.splits)
-        if isinstance(self.splits, LeaveOneOut) and self.scale != "pooled":
-            found = leave_one_out(table, self.voters, self.k, self.scale, self.exempt, progress)
-            yield then(slice(0, count), found)
-            return
         if not count:
+            return
+        if (found := self._in_one_search(progress)) is not None:
+            yield then(slice(0, count), found)
             return
         solver = self._solver()
         if type(solver) is not Separate:
@@ -114,23 +115,53 @@ class SplitSearch:
         neighbors = self.k * int(self.sizes[:, 1].max()) + table.rows // 8 + 1
         tasks = blocks(count, _NEIGHBORS_PER_TASK / neighbors if type(solver) is SharedRaw else 1)
         # Threads take a task each, or share those that are left over, long or large.
-        threads, is_long = free_threads(), table.rows * table.X.size > 2**38 and not solver.length
+        threads, is_long = free_threads(), table.rows * table.X.size > _LONG and not solver.length
         at_once = _NEIGHBORS_IN_MEMORY // max(neighbors, _NEIGHBORS_PER_TASK) // threads * threads
         done = 0
         while done < len(tasks):
             size = 0 if is_long else min(at_once, (len(tasks) - done) // threads * threads)
             span = stage(progress, done / len(tasks), (done + (size or 1)) / len(tasks))
             if size:
-                threaded = neighbors * (tasks[0].stop) > 2**12
-                batch = tasks[done : done + size]
-                yield from run_all(
-                    lambda task: then(task, solver.solve(task)), batch, span, threaded
+                batch, threaded = (
+                    tasks[done : done + size],
+                    neighbors * tasks[0].stop > _THREADED_FROM,
                 )
+                yield from run_all(lambda one: then(one, solver.solve(one)), batch, span, threaded)
             else:
                 yield then(tasks[done], solver.solve(tasks[done], span))
                 if span:
                     span(1)
             done += size or 1
+
+    def _in_one_search(self, progress: Progress | None) -> Neighborhoods | None:
+        """Unscaled folds need one search, in which each row passes over its own fold."""
+        table, voters, k = self.table, self.voters, self.k
+        if self.scale in ("standard", "minmax") and isinstance(self.splits, LeaveOneOut):
+            return leave_one_out(table, voters, k, self.scale, self.exempt, progress)
+        if self.scale or (folds := self._folds()) is None:
+            return None
+        backend = choose_backend(plain.seconds(table, table.rows, table.rows, k))
+        space, voters = Space(table), voters._replace(groups=folds.astype(np.int32))
+        search = Search(space, backend.points(space), voters, k, table.rows)
+        found = search.of_rows(voters.rows, leave_out=True, progress=progress)
+        if isinstance(self.splits, LeaveOneOut):
+            return found
+        return found[np.concatenate([test for _, test in self.splits])]
+
+    def _folds(self) -> np.ndarray | None:
+        """Each row's split, if it is tested in just one and trains in all the others."""
+        if isinstance(self.splits, LeaveOneOut):
+            return self.voters.rows
+        if self.sizes[:, 1].sum() != self.table.rows:
+            return None
+        folds = np.full(self.table.rows, -1)
+        for number, (_, test) in enumerate(self.splits):
+            folds[test] = number
+        others_train = (
+            np.array_equal(np.sort(train), np.flatnonzero(folds != number))
+            for number, (train, _) in enumerate(self.splits)
+        )
+        return folds if folds.min() >= 0 and all(others_train) else None
 
     def _solver(self) -> "Separate":
         table, k, (train, test) = self.table, self.k + self.omit_self, self.sizes.T
@@ -214,9 +245,8 @@ class SharedRaw(Separate):
             short |= (trains.sum(axis=1) < train_sizes)[split]
         for number in np.unique(split[short]):
             left = np.flatnonzero(short & (split == number))
-            found[left] = self.search(
-                *self.unscaled, self.split(task.start + number)[0], test[left]
-            )
+            train, _ = self.split(task.start + number)
+            found[left] = self.search(*self.unscaled, train, test[left])
         return found
 
 
@@ -226,10 +256,9 @@ class SharedScaled(Separate):
     def make_lists(self, progress: Progress | None) -> None:
         table, everyone = self.table, self.job.voters.rows
         longest = min(table.rows // self.backend.PAIRS_PER_LISTED, _MOST_LISTED // table.rows)
-        self.stops = np.unique(
-            np.maximum(self.length * 1.2 ** np.arange(-1, 12), self.job.k).astype(int)
-        )
-        self.stops = self.stops[(self.stops <= longest) & (self.length > 0)]
+        stops = np.maximum(self.length * 1.2 ** np.arange(-1, 12), self.job.k).astype(int)
+        self.stops = np.unique(stops[(stops <= longest) & (self.length > 0)])
+        """The places at which a row may stop reading its list."""
         if not len(self.stops):
             self.length = 0
             return
@@ -237,9 +266,8 @@ class SharedScaled(Separate):
         self.scalings = run_all(self.fit, trains, threaded=table.X.size > 2**16)
         center = np.mean([scaling.center for scaling in self.scalings], axis=0)
         spread = np.max([scaling.spread for scaling in self.scalings], axis=0)
-        self.base, self.points = self.place(
-            Scaling(center if table.metric == COSINE else table.typical, spread)
-        )
+        center = center if table.metric == COSINE else table.typical
+        self.base, self.points = self.place(Scaling(center, spread))
         # A trial on a few rows of the first split shows how far down their lists rows must go.
         train, test = self.split(0)
         trial = np.unique(test[:: len(test) // _TRIAL_ROWS + 1])
@@ -251,6 +279,7 @@ class SharedScaled(Separate):
         if proved[-1] < 0.5:
             self.length = 0
             return
+        # Keep a stop that serves most rows, and one that serves nearly all.
         enough = np.searchsorted(proved, proved[-1] * np.array([0.8, 1])) + np.arange(2)
         self.stops = self.stops[np.unique(np.minimum(enough, len(self.stops) - 1))]
         self._list(everyone, progress)
@@ -283,10 +312,8 @@ class SharedScaled(Separate):
         self.lists = np.empty((table.rows, length), dtype=np.int32)
         self.lasts = np.empty((table.rows, len(self.stops)))
         self.lists[rows] = listed = search.of_rows(rows, progress=progress).indices
-        sums = self.backend.distances(
-            self.base, Queries.of(table.X, rows), listed[:, self.stops - 1]
-        )
-        self.lasts[rows] = lengths(sums, self.base)
+        queries, lasts = Queries.of(table.X, rows), listed[:, self.stops - 1]
+        self.lasts[rows] = lengths(self.backend.distances(self.base, queries, lasts), self.base)
 
     def _bounds(
         self, space: Space, points: Points, train: np.ndarray, test: np.ndarray
@@ -299,10 +326,5 @@ class SharedScaled(Separate):
         shrink = self.points.sizes() / sizes
         shift = self.base.sizes(space.scaling.center[None]) / sizes
         shift_range = shift[train].min(), shift[train].max()
-        return least_chord(
-            self.lasts[test],
-            shrink[test, None],
-            shrink[train].min(),
-            shift[test, None],
-            shift_range,
-        )
+        lasts, least = self.lasts[test], shrink[train].min()
+        return least_chord(lasts, shrink[test, None], least, shift[test, None], shift_range)

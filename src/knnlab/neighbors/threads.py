@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from threadpoolctl import LibController, ThreadpoolController
 
@@ -19,6 +19,19 @@ Result = TypeVar("Result")
 
 _WORTH_THREADS = 0.003  # seconds of work; threads can take a millisecond to start
 _worker = threading.local()
+
+
+class lazy(Generic[Result]):
+    """`functools.cached_property`, whose lock in Python 3.11 makes all instances take turns."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 def thread_count() -> int:

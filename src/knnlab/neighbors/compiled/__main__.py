@@ -10,7 +10,7 @@ from knnlab.neighbors.search import Searcher, split_neighbors
 def run_every_kernel() -> None:
     """In the order in which a comparison of models needs them."""
     rng = np.random.default_rng(0)
-    wide, narrow = rng.normal(size=(300, 40)), rng.integers(9, size=(300, 2))
+    wide, narrow = rng.normal(size=(300, 60)), rng.integers(9, size=(300, 2))
     splits = [(np.arange(200), np.arange(200, 300))] * 10
     with tiers.repeated(1e12):
         for X in (wide, rng.random((300, 200)) < 0.01):

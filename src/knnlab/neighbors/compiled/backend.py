@@ -8,7 +8,15 @@ from knnlab.neighbors.compiled.voting import first_k, winners
 from knnlab.neighbors.space import Space
 from knnlab.neighbors.voters import Voters
 
-__all__ = ["distances", "first_k", "moments", "moments_without", "points", "winners"]
+__all__ = [
+    "PAIRS_PER_LISTED",
+    "distances",
+    "first_k",
+    "moments",
+    "moments_without",
+    "points",
+    "winners",
+]
 
 PAIRS_PER_LISTED = 4  # see benchmarks/search_constants.py
 

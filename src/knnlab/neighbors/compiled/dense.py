@@ -5,7 +5,7 @@ leaves too many candidates, as beside a far outlier, is scored again in float32.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from knnlab.neighbors.compiled import vectors
 from knnlab.neighbors.compiled.candidates import NO_LIMIT, Candidates, Tolerance, offer, shorten
 from knnlab.neighbors.compiled.jit import kernel
 from knnlab.neighbors.compiled.leaves import Tree, find_leaves, lay_out, make_tree
+from knnlab.neighbors.compiled.mirror import TERM_SECONDS, scan_mirrored
 from knnlab.neighbors.compiled.ranking import Rule, rank
 from knnlab.neighbors.compiled.sketch import LONGEST, Sketcher
 from knnlab.neighbors.compiled.vectors import LANES, ROW_STEP, aligned, lowest_bit
 from knnlab.neighbors.neighborhoods import Neighborhoods
-from knnlab.neighbors.threads import Progress, blocks, run_all, threads_for
+from knnlab.neighbors.threads import Progress, blocks, lazy, run_all, stage, threads_for
 from knnlab.neighbors.voters import Queries, Voters
 
 # benchmarks/search_constants.py measures these.
@@ -26,34 +27,38 @@ TREE_FROM_QUERIES = 400
 
 _TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
 _CANDIDATES_PER_TASK = 2**17
+_MOST_MIRRORED = 2**25  # candidates of all the rows at once: about 300 MB
 
 
 def search_in_rounds(
-    search: Callable[[np.ndarray, int], np.ndarray],
+    search: Callable[[int, np.ndarray], np.ndarray],
     lines: np.ndarray,
     k: int,
     terms: int,
     progress: Progress | None,
 ) -> None:
-    """Run `search(lines, room)`, with more room for the lines that it returns, until none are.
+    """Run `search(room, lines)`, with more room for the lines that it returns, until none are.
 
     `terms` is the most that one query can cost.
     """
     room = first_room(k)
     while len(lines):
-        threads = threads_for(len(lines) * (6e-8 * k + 1e-11 * terms))
+        threads = threads_for(len(lines) * (6e-8 * k + TERM_SECONDS * terms))
         size = min(_TERMS_PER_TASK / terms, _CANDIDATES_PER_TASK / room) // LANES + 1
         parts = blocks(-(-len(lines) // LANES), size, threads)
         tasks = [lines[part.start * LANES : part.stop * LANES] for part in parts]
-        left = run_all(lambda task, room=room: search(task, room), tasks, progress, threads > 1)  # type: ignore[misc]
+        left = run_all(partial(search, room), tasks, progress, threads > 1)
         lines, room, progress = np.concatenate(left), 8 * room, None
 
 
 def first_room(k: int) -> int:
+    """How many candidates a query may keep, unless it turns out to need more."""
     return 3 * k + 150
 
 
 class DensePoints(Sketcher):
+    """All of `tiers.Points` but the choice of an index."""
+
     def search_lists(
         self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
     ) -> tuple[Neighborhoods, np.ndarray]:
@@ -96,17 +101,8 @@ class DensePoints(Sketcher):
         found: Neighborhoods,
         lines: np.ndarray,
     ) -> None:
-        step = self.step(queries)
-        rank(
-            Rule.of(self.space, queries.X),
-            queries.rows,
-            lists,
-            tolerance,
-            step,
-            voters,
-            found,
-            lines,
-        )
+        rule = Rule.of(self.space, queries.X)
+        rank(rule, queries.rows, lists, tolerance, self.step(queries), voters, found, lines)
 
     def step(self, queries: Queries) -> float:
         """The least by which two unequal scores can differ, if they are all whole; else 0."""
@@ -118,58 +114,72 @@ class DensePoints(Sketcher):
 class LeafIndex:
     def __init__(self, points: DensePoints, voters: Voters, queries: int) -> None:
         self.points, self.voters = points, voters
-        self.tree = make_tree(
-            points.table.points, points.width, voters.rows, queries >= TREE_FROM_QUERIES
-        )
+        cut = queries >= TREE_FROM_QUERIES
+        self.tree = make_tree(points.table.points, points.width, voters.rows, cut)
         self.is_wide = points.width >= ROUNDED_FROM_COLUMNS
 
-    @cached_property
+    @lazy
     def leaves(self) -> np.ndarray:
         return lay_out(self.points.table.points, self.points.width, self.tree)
 
-    @cached_property
+    @lazy
     def rounded_leaves(self) -> np.ndarray:
         words = self.points.rounded_table
         return lay_out(words, words.shape[1], self.tree)
 
     def search(self, queries: Queries, k: int, progress: Progress | None) -> Neighborhoods:
         points, tree, manhattan = self.points, self.tree, self.points.manhattan
-        is_table = queries.X is points.space.table.X
+        is_table, groups = queries.X is points.space.table.X, self.voters.groups
         sketches = points.table if is_table else points.sketch(queries.X, queries.rows)
         places = queries.rows if is_table else np.arange(len(queries.rows))
         homes = find_leaves(sketches.points, places, tree)
+        order = np.argsort(homes.astype(np.min_scalar_type(tree.top)), kind="stable")
         found = Neighborhoods.empty(len(homes), k, self.voters.classes)
-        _ = self.rounded_leaves if self.is_wide else self.leaves  # not once for each thread
+        tolerance, mirrored = Tolerance.of(points.width, manhattan, k), None
+        unit = points.unit ** (1 if manhattan else 2)
+        first_leaves = self.rounded_leaves if self.is_wide else self.leaves
 
-        def search(lines: np.ndarray, room: int) -> np.ndarray:
-            at, asking = places[lines], queries.take(lines)
-            lists = Candidates.empty(room, k, sketches.slack[at], asking.groups)
-            tolerance, unit = Tolerance.of(points.width, manhattan, k), 0.0
-            if rounded := self.is_wide and room == first_room(k):
-                # Rounding moves each of two rows by up to half a unit in every column.
-                lists.slack[:] += 2.02 * points.unit * points.width ** (1 if manhattan else 0.5)
-                lists.limits[: len(lines)][sketches.lengths[at] > LONGEST * points.unit] = -1
-                leaves, unit = self.rounded_leaves, points.unit ** (1 if manhattan else 2)
-                words = (
-                    points.rounded_table[at] if is_table else points.rounded(sketches.points[at])
-                )
+        def begin(lines: np.ndarray, room: int, rounded: bool) -> tuple[Candidates, np.ndarray]:
+            """Empty lists for these queries, and their rows in the form of the leaves."""
+            at = places[lines]
+            lists = Candidates.empty(room, k, sketches.slack[at], queries.groups[lines])
+            if not rounded:
+                return lists, np.ascontiguousarray(sketches.points[at, : points.width])
+            # Rounding moves each of two rows by up to half a unit in every column.
+            lists.slack[:] += 2.02 * points.unit * points.width ** (1 if manhattan else 0.5)
+            lists.limits[: len(lines)][sketches.lengths[at] > LONGEST * points.unit] = -1
+            words = points.rounded_table[at] if is_table else points.rounded(sketches.points[at])
+            return lists, words
+
+        if is_table and self._can_mirror(queries.rows, k):
+            order = queries.rows.searchsorted(tree.rows)
+            (mirrored, words), turns = begin(order, first_room(k), True), np.argsort(order)
+            scanning, progress = stage(progress, 0, 0.9), stage(progress, 0.9, 1)
+            rounded = first_leaves, words, unit
+            scan_mirrored(tree.rows, *rounded, groups, mirrored, tolerance, scanning)
+
+        def search(room: int, lines: np.ndarray) -> np.ndarray:
+            at, rounded = places[lines], self.is_wide and room == first_room(k)
+            if rounded and mirrored:
+                lists = Candidates(*(each[turns[lines[0]] :][: len(lines)] for each in mirrored))
             else:
-                leaves, words = (
-                    self.leaves,
-                    np.ascontiguousarray(sketches.points[at, : points.width]),
-                )
-            work = aligned(len(tree.columns), LANES), aligned(LANES, LANES)
-            asked = sketches.points, at, words, homes[lines]
-            _scan(tree, leaves, unit, self.voters.groups, *asked, lists, tolerance, *work)
-            if rounded:
-                tolerance = points.rescore(lists, sketches.points, at, k, scored=True)
-                lists.slack[:] = sketches.slack[at]
-            points.rank(asking, lists, tolerance, self.voters, found, lines)
+                lists, words = begin(lines, room, rounded)
+                leaves = (first_leaves, unit) if rounded else (self.leaves, 0.0)
+                work = aligned(len(tree.columns), LANES), aligned(LANES, LANES)
+                asked = sketches.points, at, words, homes[lines]
+                _scan(tree, *leaves, groups, *asked, lists, tolerance, *work)
+            final = points.rescore(lists, sketches.points, at, k, True) if rounded else tolerance
+            lists.slack[:] = sketches.slack[at]
+            points.rank(queries.take(lines), lists, final, self.voters, found, lines)
             return lines[lists.counts == 0]
 
-        order = np.argsort(homes.astype(np.min_scalar_type(tree.top)), kind="stable")
         search_in_rounds(search, order, k, len(tree.rows) * points.width, progress)
         return found
+
+    def _can_mirror(self, queries: np.ndarray, k: int) -> bool:
+        fits = len(queries) * first_room(k) <= _MOST_MIRRORED
+        is_self = np.array_equal(queries, self.voters.rows) and not self.voters.has_repeats
+        return self.is_wide and fits and is_self and self.points.is_diffuse
 
 
 @kernel
@@ -230,9 +240,8 @@ def _scan(
                 lane, near, filled = lowest_bit(near), near & (near - 1), len(rows) - leaf * LANES
                 hits = vectors.at_most(scores, lane, limits[lane])
                 hits &= (1 << filled) - 1 if filled < LANES else -1
-                offer(
-                    lists, first + lane, tolerance, hits, scores[lane], rows[leaf * LANES :], groups
-                )
+                offered = rows[leaf * LANES :]
+                offer(lists, first + lane, tolerance, hits, scores[lane], offered, groups)
 
 
 @kernel
@@ -265,12 +274,10 @@ def _rescore(
     steps = table.shape[1] // ROW_STEP
     for query in range(len(lines)):
         scores, rows, count = lists.scores[query], lists.rows[query], lists.counts[query]
-        if scored and count:
-            count = shorten(
-                scores, rows, count, lists.limits[query], lists.slack[query], tolerance
-            )[0]
+        if scored and count:  # then the rough scores can still rule some out
+            limit, slack = lists.limits[query], lists.slack[query]
+            count = shorten(scores, rows, count, limit, slack, tolerance)[0]
         lists.counts[query], lists.limits[query], point = count, NO_LIMIT, points[lines[query]]
         for i in range(count):
-            scores[i] = vectors.score_pair(
-                point, table[np.uintp(rows[i])], steps, tolerance.manhattan
-            )
+            other = table[np.uintp(rows[i])]
+            scores[i] = vectors.score_pair(point, other, steps, tolerance.manhattan)

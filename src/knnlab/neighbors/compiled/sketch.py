@@ -5,17 +5,19 @@ direction. A score is the plain distance between two sketches, squared unless th
 Manhattan. Without rounding it would be a fixed multiple of the rule's distance.
 """
 
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, kernel
+from knnlab.neighbors.compiled.leaves import BOX_COLUMNS
 from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned, score_pair
 from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import LEAST_SIZE, Space, median, power_of_two, too_uneven
-from knnlab.neighbors.threads import blocks, run_all
+from knnlab.neighbors.threads import blocks, lazy, run_all
 
+DIFFUSE_FROM_COLUMNS = 48  # see benchmarks/search_constants.py
 EDGE = 2.0**50  # a query's sketch is clipped here, so that its squares fit in float32
 LONGEST = 29_000  # with 2 ** 14 and their rounding, under the root of 2 ** 31
 _EDGE = np.float32(EDGE)
@@ -71,11 +73,19 @@ class Sketcher:
         slack[(lengths > EDGE / 2) | (sizes < LEAST_SIZE)] = np.inf  # then only the rule decides
         return Sketches(points, slack, lengths, sizes)
 
-    @cached_property
+    @lazy
     def table(self) -> Sketches:
         return self.sketch(self.space.table.X, np.arange(self.space.table.rows))
 
-    @cached_property
+    @lazy
+    def is_diffuse(self) -> bool:
+        """Whether the table is wide, and boxes in its widest columns would rule out little."""
+        spreads = np.sort(self.table.points[:: len(self.table.points) // 64 + 1].var(axis=0))
+        return (
+            self.width >= DIFFUSE_FROM_COLUMNS and 2 * spreads[-BOX_COLUMNS:].sum() < spreads.sum()
+        )
+
+    @lazy
     def unit(self) -> float:
         """What 1 is worth in a rounded row. Sums fit in 31 bits for rows up to `LONGEST` units."""
         return max(float(self.table.lengths.max()), 2.0**-30) / 2**14
@@ -86,7 +96,7 @@ class Sketcher:
         _round(points, np.float32(1 / self.unit), self.manhattan, words.view(np.int16), words)
         return words.view(np.float32)
 
-    @cached_property
+    @lazy
     def rounded_table(self) -> np.ndarray:
         return self.rounded(self.table.points)
 

@@ -53,7 +53,7 @@ class SparseIndex:
         found = Neighborhoods.empty(len(queries.rows), k, voters.classes)
         tolerance, count = Tolerance.of(1, points.manhattan, k), len(self.base)
 
-        def search(lines: np.ndarray, room: int) -> np.ndarray:
+        def search(room: int, lines: np.ndarray) -> np.ndarray:
             asking = queries.take(lines)
             X = asking.X.take(asking.rows, axis=0)
             rows, columns = np.divmod(np.flatnonzero(space.table.typical != X), X.shape[1])

@@ -223,6 +223,16 @@ def at_most(_: Any, values: Any, line: Any, limit: Any) -> Any:
 
 
 @intrinsic
+def each_at_most(_: Any, values: Any, limits: Any) -> Any:
+    """The mask of `values[:LANES] <= limits[:LANES]`."""
+
+    def emit(e: _Emitter, values: Any, limits: Any) -> Any:
+        return e.at_most(e.line(values, _INT64(0)), e.line(limits, _INT64(0)))
+
+    return _instruction(types.int64, emit, values, limits)
+
+
+@intrinsic
 def pad(_: Any, values: Any, start: Any) -> Any:
     """`values[start : start + LANES] = np.inf`"""
 

@@ -51,8 +51,8 @@ def _first_k(
             indices[query, i], labels[query, i], runs[i] = listed[j], codes[j], run
             count += mask[np.uintp(listed[j])] & (listed[j] != own)
             run, at = run + 1 - ties[j], at + 1
-        for i in range(k - 1 if run < at else 0):
-            ties_next[query, i] = runs[i] == runs[i + 1]
+        for place in range(k - 1 if run < at else 0):
+            ties_next[query, place] = runs[place] == runs[place + 1]
         while at < length and ties[at - 1]:
             if mask[listed[at]] and listed[at] != own:
                 unlisted[query, codes[at]] += 1
@@ -67,10 +67,12 @@ def winners(
     votes = Votes(np.empty(found.labels.shape, np.int32), np.empty(found.labels.shape, bool))
     weights = found.inverse_distances() if by_distance else np.ones((1, found.k))
     worth = np.ones(found.classes) if class_weights is None else class_weights
-    labels, unlisted = (np.require(each, np.int32, "CW") for each in (found.labels, found.unlisted))
+    labels, unlisted = (
+        np.require(each, np.int32, ["C", "W"]) for each in (found.labels, found.unlisted)
+    )
     ballots = (
         labels,
-        np.require(found.ties_next, bool, "CW"),
+        np.require(found.ties_next, bool, ["C", "W"]),
         unlisted,
         np.ascontiguousarray(weights),
     )
