@@ -14,7 +14,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 _RESERVED = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
 
 
-def with_setting(text: str, keys: Sequence[str], value: Any) -> str:
+def with_setting(text: str, keys: Sequence[Any], value: Any) -> str:
     r"""The text with `value` at the nested `keys`.
 
     >>> print(with_setting("datasets: {} # mine\n", ["datasets", "a"], {"target": "1"}), end="")
@@ -25,12 +25,35 @@ def with_setting(text: str, keys: Sequence[str], value: Any) -> str:
     parent_key = None
     for depth, key in enumerate(keys):
         entries = node.value if isinstance(node, MappingNode) else []
-        found = [entry for entry in entries if entry[0].value == key]
+        found = [entry for entry in entries if entry[0].value == str(key)]
         if not found:
             return _insert(text, node, parent_key, keys[depth:], value)
         parent_key, node = found[0]
     assert parent_key is not None
     return f"{text[: parent_key.end_mark.index]}: {_flow(value)}{text[_end(parent_key, node) :]}"
+
+
+def without_setting(text: str, keys: Sequence[Any]) -> str:
+    r"""The text without the setting at the nested `keys`, which must be there.
+
+    >>> without_setting("a: {b: 1, c: 2} # mine\nd: 3\n", ["a", "c"])
+    'a: {b: 1} # mine\nd: 3\n'
+    """
+    node = YAML(typ="safe", pure=True).compose(text)
+    for key in keys:
+        parent, entries = node, node.value
+        at = [name.value for name, _ in entries].index(str(key))
+        node = entries[at][1]
+    start, end = entries[at][0].start_mark.index, _end(*entries[at])
+    if len(entries) == 1 and len(keys) > 1:
+        return with_setting(text, keys[:-1], {})
+    if not parent.flow_style:
+        start, end = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end) + 1
+    elif at:
+        start = _end(*entries[at - 1])
+    else:
+        end = entries[1][0].start_mark.index
+    return text[:start] + text[end:]
 
 
 def _insert(text: str, node: Any, key: Node | None, keys: Sequence[str], value: Any) -> str:
@@ -69,5 +92,7 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_flow, value))}]"
+    if not isinstance(value, str):
+        return json.dumps(value, default=str)
     is_word = re.fullmatch(r"[^\W\d_][\w./-]*", value) and value.lower() not in _RESERVED
     return value if is_word else json.dumps(value, ensure_ascii=False)

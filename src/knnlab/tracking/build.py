@@ -28,6 +28,7 @@ from knnlab.tracking.audit import NEVER_BUILT, Audit
 from knnlab.tracking.captions import write_captions
 from knnlab.tracking.jobs import SETTINGS, STAGING, Job, leave_job
 from knnlab.tracking.leftovers import Results
+from knnlab.tracking.needs import record_needs
 from knnlab.tracking.receipts import (
     RECEIPTS,
     in_result_folder,
@@ -186,6 +187,7 @@ class Build:
                 raise InputError(
                     f"results went stale during the run ({cause}); run snakemake again"
                 )
+        record_needs(self._workflow)
         if "DVC_STAGE" in os.environ:  # under `dvc repro` or `dvc exp run`
             command = [sys.executable, "-Pm", "knnlab.tracking.saving"]
             path = os.pathsep.join(["src", os.environ.get("PYTHONPATH", "src")])

@@ -1,98 +1,191 @@
-"""The difference between two versions of a study, in sentences and tables."""
+"""The difference between two versions of a study, as a conclusion and in tables."""
 
-import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
-from typing import Any
 
 import pandas as pd
 
 from knnlab.results.blocks import Table
-from knnlab.results.wording import joined, runs
+from knnlab.results.wording import capital, counted, joined
 from knnlab.versions.diff import Change, Difference, MetricChange
+from knnlab.versions.noise import ERROR_SUFFIXES
 from knnlab.versions.version import WorkingTree
+from knnlab.versions.wording import brief, file_name, key_name, shown
 
 FETCH = "`dvc fetch --all-tags` gets what a remote has"
-_BY_HAND = "by_hand."
-_LONGEST_VALUE = 32
-_MOST_NAMED = 4
-_FILE = attrgetter("file")
-_VERDICTS = {
-    "real": "beyond noise",
-    "noise": "within noise",
-    "changed": "changed",
-    "added": "new",
-    "removed": "gone",
-}
+_MOST_NAMED = 3
+_MOST_HEADLINES = 8  # rows of each study's table, outside the folds
+_CHOICES = {"best_k": "k", "best_metric": "distance"}
+_KIT_CODE = ("src/knnlab/kit/", "scripts/kit_section.py")
+_VERDICTS = {"noise": "within noise", "changed": "changed", "added": "new", "removed": "gone"}
 
 
-def findings(difference: Difference) -> list[str]:
-    """Whether the comparison can be trusted, what caused the changes, and what they are."""
-    lines = [
+def conclusion(difference: Difference) -> list[str]:
+    """The cause and what to do about it, in one paragraph; then what else moved, line by line."""
+    opening = [
         f"STALE: the results in {version} are out of date ({cause}), so this comparison may "
         "mislead." + (" Run `snakemake --cores 4`." if version == WorkingTree.label else "")
         for version, cause in difference.stale.items()
     ]
-    lines.append(_about_causes(difference))
-    if claims := [claim.name for claim in difference.claims]:
-        lines.append(f"The verdict changed on {_count(len(claims), 'claim')}: {joined(claims)}.")
-    whole = {file: _whole_file(changes) for file, changes in _by_file(difference.metrics).items()}
-    lines += [f"The {file.replace('_', ' ', 1)} is {fate}." for file, fate in whole.items() if fate]
-    for section in dict.fromkeys([*difference.answers, *difference.keys]):
-        if not whole.get(f"section_{section}"):
-            lines += _about_section(section, difference.answers.get(section, []))
-    lines += _about_metrics([c for c in difference.metrics if not whole[c.file]], difference)
+    files = by_file(difference.metrics)
+    fates = {file: fate for file, changes in files.items() if (fate := _fate_of_file(changes))}
+    moved = [c for c in difference.metrics if c.file not in fates and _is_headline(c)]
+    opening.append(_about_causes(difference, moved))
+    opening += _about_handouts(difference, fates)
+    if claims := difference.claims:
+        verdicts = [f"{key_name(c.name)} {_verdict_of_claim(c.new)}" for c in claims]
+        opening.append(f"Check the lecture's claims: {joined(verdicts, most=_MOST_NAMED)}.")
+    lines = [" ".join(opening)]
+    lines += [f"The {file_name(file)} is {fate}." for file, fate in fates.items()]
+    lines += [_about_file(file, changes) for file, changes in by_file(moved).items()]
     if difference.not_in_cache:
         versions = joined(difference.not_in_cache)
         lines.append(f"Figures were not compared, as those of {versions} are not here; {FETCH}.")
-    else:
-        lines.append(f"{_count(len(difference.figures), 'figure').capitalize()} changed.")
+    elif difference.figures:
+        lines.append(f"{counted(len(difference.figures), 'figure')} changed.")
     return lines
 
 
-def _about_causes(difference: Difference) -> str:
-    changes = [*difference.settings, *difference.data, *difference.libraries]
-    if causes := [*(change.name for change in changes), *difference.code]:
-        return f"The versions differ in {joined(causes, most=_MOST_NAMED)}."
-    return "The settings, data, code and libraries are the same."
+def _about_causes(difference: Difference, moved: Sequence[MetricChange]) -> str:
+    seeds = [_seed_name(seed) for seed in difference.seeds]
+    others = [change.name for change in difference.settings if change.name not in difference.seeds]
+    others += [change.name for change in difference.data if not _is_result(change.name)]
+    others += ["the code"] if difference.code else []
+    others += ["the libraries"] if difference.libraries else []
+    causes = re.sub("^the ", "The ", joined([*seeds, *others], most=_MOST_NAMED))
+    if not difference.metrics:
+        what = f"{causes} changed, but no metric did" if causes else "No setting or metric changed"
+        return f"{what} ({difference.unchanged_metrics:,} compared)."
+    if not causes:
+        return "Results changed, though no setting, data, code or library did; try `knnlab verify`."
+    if not others:
+        return f"Only {joined(seeds, most=_MOST_NAMED)} changed, so these differences are chance."
+    compared = [change for change in moved if change.verdict not in {"added", "removed"}]
+    if compared and all(change.noise == 0 for change in compared):
+        return f"{causes} changed, and chance has no part in it: every difference is real."
+    if real := sum(change.verdict == "real" for change in compared):
+        return f"{causes} changed, and {counted(real, 'metric')} moved by more than chance."
+    if any(change.verdict == "noise" for change in compared):
+        return f"{causes} changed, but no score moved by more than a new seed would move it."
+    return f"{causes} changed."
 
 
-def _about_section(section: str, changes: Sequence[MetricChange]) -> Iterator[str]:
-    answers = sum(map(_is_headline, changes))
-    by_hand = any(change.name.startswith(_BY_HAND) for change in changes)
-    if answers:
-        yield f"{_count(answers, 'answer')} changed in the key of section {section}."
-    if by_hand:
-        yield f"The by-hand problem of section {section}, or its solution, changed."
-    if not answers and not by_hand:
-        yield f"The key of section {section} changed, but not in its answers."
+def _seed_name(seed: str) -> str:
+    group, *rest = seed.split(".")
+    is_named = group in {"sections", "datasets"} and len(rest) == 2
+    return f"{rest[0]}'s seed" if is_named else f"the seed {seed}"
 
 
-def _whole_file(changes: Sequence[MetricChange]) -> str | None:
+def _is_result(path: str) -> bool:
+    return path.startswith(("data/datasets/", "data/slices/"))
+
+
+def _about_handouts(difference: Difference, fates: dict[str, str]) -> Iterator[str]:
+    """What each section's staff and students hold that is no longer current."""
+    sections = list(dict.fromkeys([*difference.answers, *difference.keys, *difference.worksheets]))
+    for section in sections:
+        if fate := fates.get(f"section_{section}"):
+            if fate == "new":
+                yield f"Issue the key, kit and worksheets of the new section {section}."
+            continue
+        answers = [c for c in difference.answers.get(section, []) if not _is_error(c)]
+        has_new_data = any(
+            change.name == f"data/slices/{section}.csv" for change in difference.data
+        )
+        handouts = ["key"] if answers or section in difference.keys else []
+        handouts += ["kit"] if answers or has_new_data else []
+        handouts += ["worksheets"] if section in difference.worksheets else []
+        whose = "Its" if difference.seeds == [f"sections.{section}.seed"] else f"{section}'s"
+        choices = [
+            f"{_CHOICES[change.name]} is now {brief(change.new)}, not {brief(change.old)}"
+            for change in answers
+            if change.name in _CHOICES
+        ]
+        if answers:
+            news = ", and its ".join(choices) or "answers changed"
+            yield f"{whose} {news}: reissue its {joined(handouts)}."
+        elif handouts:
+            yield f"{section}'s answers are the same, but reprint its {joined(handouts)}."
+    if any(path.startswith(_KIT_CODE) for path in difference.code):
+        yield "The kits' code changed: reissue any kit that is out."
+
+
+def _verdict_of_claim(holds: bool | None) -> str:
+    return {True: "now holds", False: "now fails", None: "is no longer checked"}[holds]
+
+
+def _about_file(file: str, changes: Sequence[MetricChange]) -> str:
+    verdicts = Counter(map(_verdict, changes))
+    names = {"changed": "with no measure of noise"}
+    parts = ", ".join(f"{count} {names.get(word, word)}" for word, count in verdicts.items())
+    return f"{capital(file_name(file))}: {counted(len(changes), 'metric')} changed ({parts})."
+
+
+def _fate_of_file(changes: Sequence[MetricChange]) -> str | None:
     """Whether a section or dataset is new or gone, which its own name among its metrics shows."""
     verdicts = [change.verdict for change in changes if change.name in {"section", "dataset"}]
     return next((_VERDICTS[each] for each in verdicts if each in {"added", "removed"}), None)
 
 
-def _about_metrics(changes: list[MetricChange], difference: Difference) -> Iterator[str]:
-    """`changes` are without those of a section or dataset that only one version has."""
-    if not changes:
-        yield f"No metric changed ({difference.unchanged_metrics} compared)."
-        return
-    changes = list(filter(_is_headline, changes)) or changes
-    counts: Counter[str] = Counter(change.verdict for change in changes)
-    words = _VERDICTS | {"changed": "with no measure of noise"}
-    parts = [f"{counts[key]} {word}" for key, word in words.items() if counts[key] or key == "real"]
-    yield f"{_count(len(changes), 'metric')} changed: {', '.join(parts)}."
-    if real := [f"{change.file}.{change.name}" for change in changes if change.verdict == "real"]:
-        yield f"Beyond noise: {joined(real, most=_MOST_NAMED)}."
+def by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
+    files: dict[str, list[MetricChange]] = {}
+    for change in changes:
+        files.setdefault(change.file, []).append(change)
+    return files
 
 
-def cause_tables(difference: Difference) -> Iterator[Table]:
-    if difference.settings:
-        yield _table("Settings", "setting", difference.settings, absent="unset")
+def _is_error(change: MetricChange) -> bool:
+    return any(part.endswith(ERROR_SUFFIXES) for part in change.name.split("."))
+
+
+def _is_headline(change: MetricChange) -> bool:
+    """A section's by-hand problem and usual mistakes would bury the rest."""
+    return not (change.name.startswith(("by_hand.", "mistakes.")) or _is_error(change))
+
+
+def headline_tables(difference: Difference) -> Iterator[Table]:
+    """Each study's choices, real changes and scores, in that order, as far as there is room."""
+
+    def rank(change: MetricChange) -> tuple[bool, ...]:
+        is_score = isinstance(change.new, float) and "accuracy" in change.name
+        is_choice = change.name.rpartition(".")[2] in {*_CHOICES, "best"}
+        return not is_choice, change.verdict != "real", not is_score
+
+    for file, changes in by_file(filter(_is_headline, difference.metrics)).items():
+        compared = [change for change in changes if change.verdict not in {"added", "removed"}]
+        if compared and not _fate_of_file(changes):
+            first = sorted(compared, key=rank)[:_MOST_HEADLINES]
+            part = f" ({len(first)} of {len(changes)} changes)" if len(first) < len(changes) else ""
+            yield metric_table(capital(file_name(file)) + part, first)
+
+
+def metric_table(caption: str, changes: Sequence[MetricChange], with_keys: bool = False) -> Table:
+    rows = []
+    for change in changes:
+        digits = 4 if brief(change.old) != brief(change.new) else 10
+        rows.append(
+            {
+                "metric": key_name(change.name),
+                "old": brief(change.old, digits),
+                "new": brief(change.new, digits),
+                "a new seed": f"±{change.noise:.2g}" if change.noise else "",
+                "verdict": _verdict(change),
+            }
+            | ({"name in `knnlab log`": f"{change.file}.{change.name}"} if with_keys else {})
+        )
+    return Table(caption, pd.DataFrame(rows))
+
+
+def _verdict(change: MetricChange) -> str:
+    return _VERDICTS.get(change.verdict) or ("beyond noise" if change.noise else "real")
+
+
+def settings_table(settings: Sequence[Change]) -> Table:
+    return _table("Settings", "setting", settings, absent="unset")
+
+
+def other_cause_tables(difference: Difference) -> Iterator[Table]:
     files = [(change.name, _fate(change)) for change in difference.data]
     files += [(path, "changed") for path in difference.code]
     if files:
@@ -101,68 +194,10 @@ def cause_tables(difference: Difference) -> Iterator[Table]:
         yield _table("Libraries", "library", difference.libraries)
 
 
-def result_tables(difference: Difference) -> Iterator[Table]:
-    if difference.claims:
-        words = {True: "holds", False: "fails", None: None}
-        verdicts = [Change(c.name, words[c.old], words[c.new]) for c in difference.claims]
-        yield _table("Claims whose verdict changed", "claim", verdicts)
-    for file, changes in _by_file(filter(_is_headline, difference.metrics)).items():
-        if not _whole_file(changes):
-            kind, _, name = file.partition("_")
-            caption = f"Answers of section {name}" if kind == "section" else f"Metrics of {file}"
-            yield _metric_table(caption, changes)
-
-
-def detail_tables(difference: Difference) -> Iterator[Table]:
-    for section, changes in difference.answers.items():
-        details = [change for change in changes if not _is_headline(change)]
-        if details and not _whole_file(changes):
-            yield _metric_table(f"Section {section}", details)
-
-
-def _is_headline(change: MetricChange) -> bool:
-    """A section's by-hand problem and usual mistakes would bury the rest."""
-    return not change.name.startswith((_BY_HAND, "mistakes."))
-
-
-def _by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
-    return {file: list(group) for file, group in groupby(sorted(changes, key=_FILE), key=_FILE)}
-
-
-def _metric_table(caption: str, changes: Sequence[MetricChange]) -> Table:
-    changes = sorted(changes, key=lambda change: change.verdict != "real")
-    table = _table(caption, "metric", changes)
-    table.rows[["old", "new"]] = table.rows[["old", "new"]].map(_cut_short)
-    table.rows["noise"] = [f"±{c.noise:.2g}" if c.noise is not None else "" for c in changes]
-    table.rows["verdict"] = [_VERDICTS[change.verdict] for change in changes]
-    return table
-
-
 def _table(caption: str, what: str, changes: Sequence[Change], absent: str = "–") -> Table:
-    rows = [(c.name, _shown(c.old, absent), _shown(c.new, absent)) for c in changes]
+    rows = [(c.name, shown(c.old, absent), shown(c.new, absent)) for c in changes]
     return Table(caption, pd.DataFrame(rows, columns=[what, "old", "new"]))
-
-
-def _shown(value: Any, absent: str) -> str:
-    if value is None:
-        return absent
-    if _is_rising(value):
-        return runs(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _is_rising(value: Any) -> bool:
-    whole = isinstance(value, list) and {type(item) for item in value} == {int}
-    return whole and value == sorted(set(value))
-
-
-def _cut_short(text: str) -> str:
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
 
 
 def _fate(change: Change) -> str:
     return "new" if change.old is None else "gone" if change.new is None else "changed"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' if number > 1 else ''}"

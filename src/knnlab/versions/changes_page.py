@@ -3,26 +3,44 @@
 import json
 from pathlib import PurePosixPath
 
-from knnlab.results.blocks import Block, Chapter, Figure, SideBySide
+from knnlab.results.blocks import Block, Bullets, Chapter, Figure, Fold, SideBySide
 from knnlab.results.page import render_page
 from knnlab.results.store import FigureNote
-from knnlab.versions.changes import FETCH, cause_tables, detail_tables, findings, result_tables
+from knnlab.results.wording import capital, counted
+from knnlab.versions.changes import (
+    FETCH,
+    by_file,
+    conclusion,
+    headline_tables,
+    metric_table,
+    other_cause_tables,
+    settings_table,
+)
 from knnlab.versions.diff import Change, Difference
 from knnlab.versions.version import Version
+from knnlab.versions.wording import file_name
+
+_MOST_OPEN_FIGURES = 6
 
 
 def render_changes(difference: Difference, old: Version, new: Version) -> str:
-    chapters = [
-        Chapter("Causes", list(cause_tables(difference))),
-        Chapter("Figures", [_side_by_side(change, old, new) for change in difference.figures]),
-        Chapter("Results", list(result_tables(difference)), findings(difference)),
-        Chapter("By-hand problems and usual mistakes", list(detail_tables(difference))),
-    ]
+    lead, *rest = conclusion(difference)
+    opening: list[Block] = [Bullets(rest)] if rest else []
+    opening += [settings_table(difference.settings)] if difference.settings else []
+    opening += headline_tables(difference)
+    figures = [_side_by_side(change, old, new) for change in difference.figures]
+    if more := figures[_MOST_OPEN_FIGURES:]:
+        figures[_MOST_OPEN_FIGURES:] = [Fold(counted(len(more), "more figure"), more)]
+    details: list[Block] = [Fold(t.caption, [t]) for t in other_cause_tables(difference)]
+    for file, changes in by_file(difference.metrics).items():
+        title = capital(file_name(file))
+        summary = f"{title}: {counted(len(changes), 'value')} changed"
+        details.append(Fold(summary, [metric_table(title, changes, with_keys=True)]))
+    chapters = {"What changed": opening, "Figures": figures, "Every difference": details}
     return render_page(
         f"From {difference.old} to {difference.new}",
-        "A change is within noise if it is at most twice the standard error that the choice of "
-        "splits gives to the difference.",
-        [chapter for chapter in chapters if chapter.blocks or chapter.findings],
+        lead,
+        [Chapter(title, blocks) for title, blocks in chapters.items() if blocks],
     )
 
 

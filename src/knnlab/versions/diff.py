@@ -2,19 +2,26 @@
 
 import json
 import math
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, TypeGuard
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal
 
-from knnlab.tracking.receipts import libraries_used, raw_inputs, result_files
+from knnlab.tracking.receipts import libraries_used, result_files
+from knnlab.versions.noise import (
+    ERROR_SUFFIXES,
+    NOISE_WIDTH,
+    error_keys,
+    is_number,
+    scope_of,
+    seed_sd,
+)
 from knnlab.versions.pins import LOCK, pinned_versions
 from knnlab.versions.snapshot import SOURCES
 from knnlab.versions.tools import git_paths
 from knnlab.versions.version import Key, SavedVersion, Version, WorkingTree, flatten
 
-# Two standard errors of the difference: about what a new seed exceeds one time in twenty.
-_NOISE_WIDTH = 2
 Verdict = Literal["real", "changed", "added", "removed", "noise"]
 
 
@@ -29,7 +36,10 @@ class Change:
 
 @dataclass(frozen=True)
 class MetricChange(Change):
-    """`noise` is the largest change that other splits alone would explain, where that is known."""
+    """`noise` is the largest change that chance would explain, where that is known.
+
+    It is 0 if the metric's seeds and data are the same in both versions.
+    """
 
     file: str
     noise: float | None
@@ -42,6 +52,7 @@ class Difference:
     new: str
     stale: dict[str, str]  # version -> why its results do not follow from its settings and code
     settings: list[Change]
+    seeds: list[str]  # those of `settings` that give a seed another value
     data: list[Change]
     libraries: list[Change]
     code: list[str]
@@ -50,6 +61,7 @@ class Difference:
     claims: list[Change]
     answers: dict[str, list[MetricChange]]  # section -> those of `metrics` that are in its key
     keys: list[str]  # the sections whose answer key differs in any way
+    worksheets: list[str]  # likewise
     figures: list[Change]
     not_in_cache: list[str]  # the versions whose figures could not be compared
 
@@ -67,109 +79,150 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
     with ThreadPoolExecutor(1) as beside:
         # Snakemake takes a second to answer for the working tree.
         asked = beside.submit(new.why_stale) if isinstance(new, WorkingTree) else None
-        metrics, unchanged = compare_metrics(old.metrics, new.metrics)
+        metrics, unchanged = compare_metrics(
+            old.metrics, new.metrics, redrawn_between(old, new), (old.settings, new.settings)
+        )
         stale = {old.label: old.why_stale()}
         uncached = [version.label for version in (old, new) if not version.receipts]
         results = set() if uncached else result_files(old.receipts) | result_files(new.receipts)
-        figures = _changed_files(old, new, _matching(results, "figures/", ".png"))
-        keys = _changed_files(old, new, _matching(results, "reports/keys/", ".html"))
-        tables = _matching(results, "data/", ".csv") | _tables(old) | _tables(new)
-        data = _changed_files(old, new, tables)
         stale[new.label] = asked.result() if asked else new.why_stale()
-    commits = [version.commit for version in (old, new) if isinstance(version, SavedVersion)]
-    edited = git_paths(root, "diff", "--name-only", *commits, "--", *SOURCES)
+
+    def changed(folder: str, suffix: str) -> list[Change]:
+        paths = sorted(p for p in results if p.startswith(folder) and p.endswith(suffix))
+        files = (Change(path, old.fingerprint(path), new.fingerprint(path)) for path in paths)
+        return [file for file in files if file.old != file.new]
+
     answers: dict[str, list[MetricChange]] = {}
     for change in metrics:
         if change.file.startswith("section_"):
             answers.setdefault(change.file.removeprefix("section_"), []).append(change)
+    seeds = _new_seeds(old, new)
+    sheets = {PurePosixPath(file.name).parent.name for file in changed("reports/worksheets/", "")}
+    if uncached:  # a section's seed draws its worksheets
+        sheets = {seed[1] for seed in seeds if seed[0] == "sections"}
     return Difference(
         old=old.label,
         new=new.label,
         stale={label: cause for label, cause in stale.items() if cause},
-        settings=_changes(old.settings, new.settings),
-        data=data,
+        settings=changes(old.settings, new.settings),
+        seeds=[".".join(seed) for seed in seeds],
+        data=[*changed("data/", ".csv"), *changed_tables(old, new)],
         libraries=_changed_libraries(old, new),
-        code=sorted(edited - {"params.yaml"}),
+        code=changed_code(root, old, new),
         metrics=metrics,
         unchanged_metrics=unchanged,
-        claims=_changes(_verdicts(old), _verdicts(new)),
+        claims=changes(_verdicts(old), _verdicts(new)),
         answers=answers,
-        keys=[Path(change.name).stem for change in keys],
-        figures=figures,
+        keys=[PurePosixPath(key.name).stem for key in changed("reports/keys/", ".html")],
+        worksheets=sorted(sheets),
+        figures=changed("figures/", ".png"),
         not_in_cache=uncached,
     )
 
 
-def compare_metrics(old: dict[str, Any], new: dict[str, Any]) -> tuple[list[MetricChange], int]:
-    """The metrics that differ, and how many do not. `foo_se` is the standard error of `foo`.
+def redrawn_between(old: Version, new: Version) -> Callable[[Key], bool]:
+    """A test of whether a metric's seeds or data differ, so that chance has a part in a change."""
+    seeds, tables = _new_seeds(old, new), {table.name for table in changed_tables(old, new)}
 
-    >>> changes, same = compare_metrics(
-    ...     {"iris": {"k": 13, "accuracy": 0.95, "accuracy_se": 0.01}},
-    ...     {"iris": {"k": 13, "accuracy": 0.96, "accuracy_se": 0.01}},
+    def is_redrawn(key: Key) -> bool:
+        scope = scope_of(key)
+        dataset = scope[1] if "datasets" in scope[:1] else new.settings.get((*scope, "dataset"))
+        table = new.settings.get(("datasets", str(dataset), "path"))
+        has_new_data = table in tables if scope else bool(tables)
+        return has_new_data or any(seed[: len(scope)] == scope for seed in seeds)
+
+    return is_redrawn
+
+
+def compare_metrics(
+    old: dict[str, Any],
+    new: dict[str, Any],
+    is_redrawn: Callable[[Key], bool] = lambda key: True,
+    settings: tuple[Mapping[Key, Any], Mapping[Key, Any]] = ({}, {}),
+) -> tuple[list[MetricChange], int]:
+    """The metrics that differ, and how many do not.
+
+    >>> found, same = compare_metrics(
+    ...     {"iris": {"k": 13, "accuracy": 0.95, "accuracy_seed_sd": 0.01}},
+    ...     {"iris": {"k": 13, "accuracy": 0.96, "accuracy_seed_sd": 0.01}},
     ... )
-    >>> [(change.name, change.verdict) for change in changes], same
+    >>> [(change.name, change.verdict) for change in found], same
     ([('accuracy', 'noise')], 1)
     """
     before, after = flatten(old), flatten(new)
     keys = list(after | before)
     differing = {key for key in keys if before.get(key, ...) != after.get(key, ...)}
-    errors_of = {key: (*key[:-1], f"{key[-1]}_se") for key in keys}
     # An error is shown only where nothing else about its metric has changed.
-    hidden = {errors_of[key] for key in differing} | (set(errors_of.values()) - differing)
+    hidden = {
+        error
+        for key in keys
+        for suffix in ERROR_SUFFIXES
+        for error in error_keys(key, suffix)
+        if key in differing or error not in differing
+    }
     shown = [key for key in keys if key not in hidden]
-    changes = []
+    found = []
     for key in filter(differing.__contains__, shown):
         was, now = before.get(key), after.get(key)
-        errors: list[Any] = [side.get(errors_of[key]) for side in (before, after)]
+        sides = zip((before, after), settings, strict=True)
+        known = [sd for side in sides if (sd := seed_sd(key, *side)) is not None]
         noise = None
         verdict: Verdict = "changed"
         if key not in before or key not in after:
             verdict = "added" if key in after else "removed"
-        elif all(map(_is_number, [was, now, *errors])):
-            noise = float(f"{_NOISE_WIDTH * math.hypot(*errors):.6g}")
+        elif not is_redrawn(key):
+            noise, verdict = 0.0, "real"
+        elif known and is_number(was) and is_number(now):
+            noise = float(f"{NOISE_WIDTH * math.hypot(known[0], known[-1]):.6g}")
             verdict = "noise" if _within(was, now, noise) else "real"
-        changes.append(MetricChange(".".join(key[1:]), was, now, key[0], noise, verdict))
-    return changes, len(shown) - len(changes)
-
-
-def _is_number(value: Any) -> TypeGuard[float]:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+        found.append(MetricChange(".".join(key[1:]), was, now, key[0], noise, verdict))
+    return found, len(shown) - len(found)
 
 
 def _within(old: Any, new: Any, tolerance: float) -> bool:
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return all(_within(*pair, tolerance) for pair in zip(old, new, strict=True))
-    if _is_number(old) and _is_number(new):
+    if is_number(old) and is_number(new):
         return abs(new - old) <= tolerance or math.isclose(abs(new - old), tolerance)
     return old == new
 
 
-def _changes(old: dict[Key, Any], new: dict[Key, Any]) -> list[Change]:
+def changes(old: Mapping[Key, Any], new: Mapping[Key, Any]) -> list[Change]:
     return [
         Change(".".join(key), old.get(key), new.get(key))
-        for key in new | old
+        for key in {**new, **old}
         # As text, because Python takes True for 1.
         if json.dumps(old.get(key), default=str) != json.dumps(new.get(key), default=str)
     ]
 
 
+def changed_tables(old: Version, new: Version) -> list[Change]:
+    paths = sorted(old.tables.keys() | new.tables.keys())
+    files = (Change(path, old.fingerprint(path), new.fingerprint(path)) for path in paths)
+    return [file for file in files if file.old != file.new]
+
+
+def changed_code(root: Path, old: SavedVersion, new: Version) -> list[str]:
+    commits = [version.commit for version in (old, new) if isinstance(version, SavedVersion)]
+    edited = git_paths(root, "diff", "--name-only", "--no-renames", *commits) - {"params.yaml"}
+    before, after = (
+        {path for receipt in version.receipts.values() for path in receipt.code}
+        for version in (old, new)
+    )
+    unsaved = after - old.files.keys() if isinstance(new, WorkingTree) else set()
+    return sorted(
+        {path for path in edited if path in before | after or Path(path).parts[0] in SOURCES}
+        | {path for path in unsaved - before if new.read(path) is not None}
+    )
+
+
+def _new_seeds(old: Version, new: Version) -> list[Key]:
+    return [key for key, seed in new.seeds.items() if old.seeds.get(key, seed) != seed]
+
+
 def _verdicts(version: Version) -> dict[Key, Any]:
     claims = flatten(version.metrics.get("claims", {}))
     return {key[:-1]: holds for key, holds in claims.items() if key[-1] == "holds"}
-
-
-def _matching(paths: set[str], folder: str, suffix: str) -> set[str]:
-    return {path for path in paths if path.startswith(folder) and path.endswith(suffix)}
-
-
-def _tables(version: Version) -> set[str]:
-    named = {str(path) for key, path in version.settings.items() if key[-1] == "path"}
-    return named | raw_inputs(version.receipts)
-
-
-def _changed_files(old: Version, new: Version, paths: set[str]) -> list[Change]:
-    files = [Change(path, old.fingerprint(path), new.fingerprint(path)) for path in sorted(paths)]
-    return [file for file in files if file.old != file.new]
 
 
 def _changed_libraries(old: Version, new: Version) -> list[Change]:

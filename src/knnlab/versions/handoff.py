@@ -9,26 +9,31 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
+from knnlab.tracking.needs import NEEDS, read_needs
 from knnlab.tracking.receipts import (
     KIT,
     Receipt,
     digest,
     in_result_folder,
-    raw_inputs,
+    is_under,
     read_receipts,
     result_files,
 )
-from knnlab.versions.history import copy_history
+from knnlab.versions.cache import OWN_CACHE, Cache, copy_whole
+from knnlab.versions.history import copy_history, tags_of
+from knnlab.versions.merge import fetch_from_folders
 from knnlab.versions.scaffold import fill_template
 from knnlab.versions.snapshot import (
-    SNAPSHOT,
     changed_among,
     commit_only,
+    data_paths,
     is_inside,
+    refuse_mid_merge,
+    require_upgraded,
     save_results,
     source_paths,
 )
-from knnlab.versions.tools import build, git, git_paths, require_versioning, why_stale
+from knnlab.versions.tools import build, git, require_versioning, why_stale
 from knnlab.versions.version import SavedVersion
 
 GUIDE = "START-HERE.md"
@@ -39,6 +44,8 @@ _SAVE_FIRST = "save it first with `knnlab snapshot NAME`"
 @dataclass(frozen=True)
 class Packed:
     snapshots: list[str]
+    other_tags: list[str]
+    left_behind: list[str]  # the tags of other branches
     without_results: list[str]
     has_kit: bool
 
@@ -47,31 +54,56 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
     """The archive is put together from named parts, so nothing travels by being overlooked."""
     require_versioning(root)
     folder = _folder_name(archive)
+    refuse_mid_merge(root)
+    require_upgraded(root)
     _refuse_unsaved_sources(root, read_receipts(root))
-    snapshots = _snapshots(root)
-    cached, incomplete = _saved_objects(root, snapshots)
-    if incomplete and not allow_missing:
+    tags, head = tags_of(root, "HEAD"), SavedVersion(root, "HEAD")
+    cached, incomplete = set(), []
+    for tag in [*tags, None]:
+        version = SavedVersion(root, tag.name, head.cache) if tag else head
+        fetch_from_folders(root, version)
+        found, is_whole = _saved_objects(version)
+        cached |= found
+        if tag and tag.is_snapshot and not is_whole:
+            incomplete.append(tag)
+    # The results of what was merged in may never have been sent.
+    own = git(root, "rev-list", "--first-parent", "HEAD").split()
+    if not allow_missing and (lost := [tag.name for tag in incomplete if tag.commit in own]):
         raise InputError(
-            f"DVC's cache lacks results of {', '.join(incomplete)}; get them with "
+            f"DVC's cache lacks results of {', '.join(lost)}; get them with "
             "`dvc fetch --all-tags`, or go without by adding --allow-missing"
         )
     build(root, "all", *(["kit"] if find_spec("otter") else []))
     receipts = read_receipts(root)
     _refuse_unsaved_sources(root, receipts)
-    packed = Packed(snapshots, incomplete, (root / KIT).is_dir())
+    packed = Packed(
+        snapshots=[tag.name for tag in tags if tag.is_snapshot],
+        other_tags=[tag.name for tag in tags if not tag.is_snapshot],
+        left_behind=[tag.name for tag in tags_of(root) if tag not in tags],
+        without_results=[tag.name for tag in incomplete],
+        has_kit=(root / KIT).is_dir(),
+    )
     with TemporaryDirectory(prefix="knnlab-handoff-") as scratch:
         copy = Path(scratch, folder)
-        copy_history(root, copy)
-        for path in cached:
-            _copy_file(path, copy / ".dvc/cache" / Path(*path.parts[-4:]))
-        _add_data(root, copy, receipts)
-        for result in result_files(receipts):
-            _copy_file(root / result, copy / result)
-        # The last commit may lack its results, as after a commit made by hand.
-        commit_only(copy, save_results(copy, receipts), "Save the results for the hand-off")
+        copy_history(root, copy, tags)
+        for checksum in cached:
+            copy_whole(head.cache.place(checksum), Cache(copy / OWN_CACHE).place(checksum))
+        _add_data(root, copy, head, data_paths(root, receipts))
+        _add_results(root, copy, receipts)
+        # The last commit may lack its results, as after a merge or a commit made by hand.
+        commit_only(copy, save_results(copy, receipts), "-m", "Save the results for the hand-off")
         _add_guide(copy, packed, receipts)
         _pack(copy, archive)
     return packed
+
+
+def _add_results(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> None:
+    """An ordinary rule goes by dates, so its outputs come last, in the order they were made."""
+    made = {root / path for path in read_needs(root).made if is_inside(path)}
+    made = {file for path in made for file in [path, *path.rglob("*")] if file.is_file()}
+    files = made.union(root / path for path in [*result_files(receipts), NEEDS])
+    for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
+        copy_whole(file, copy / file.relative_to(root))
 
 
 def _folder_name(archive: Path) -> str:
@@ -91,47 +123,35 @@ def _refuse_unsaved_sources(root: Path, receipts: Mapping[str, Receipt]) -> None
         raise InputError(f"{unsaved[0]} has changes that are not committed; {_SAVE_FIRST}")
 
 
-def _snapshots(root: Path) -> list[str]:
-    tags = git(root, "tag", "--sort=creatordate", "--format=%(refname:strip=2) %(subject)")
-    names = [line.partition(" ") for line in tags.splitlines()]
-    return [name for name, _, subject in names if subject.startswith(f"{SNAPSHOT} {name}")]
+def _saved_objects(version: SavedVersion) -> tuple[set[str], bool]:
+    """The checksums of the version's data and results in the cache, and whether that is all."""
+    results = result_files(version.receipts)
+    # Release 0.1 saved whole folders, and so a `dvc commit` by hand any file of the user's in them.
+    private = [
+        path
+        for path, checksum in version.checksums.items()
+        if in_result_folder(path) and path not in results and not checksum.endswith(".dir")
+    ]
+    needed = {
+        checksum
+        for path, checksum in version.checksums.items()
+        if not any(is_under(own, path) for own in private)
+    }
+    found = set(filter(version.cache.has, needed))
+    return found, bool(results) and found == needed
 
 
-def _saved_objects(root: Path, snapshots: list[str]) -> tuple[set[Path], list[str]]:
-    """The files in DVC's cache that the tags and HEAD need, and the snapshots that lack some."""
-    found, incomplete = set(), []
-    for name in [*git(root, "tag", "--list").split(), "HEAD"]:
-        version = SavedVersion(root, name)
-        results = result_files(version.receipts)
-        # A `dvc commit` by hand saves whole folders, with any file of the user's that lay in them.
-        needed = [
-            cached
-            for path, cached in version.cached_files().items()
-            if path in results or cached.suffix == ".dir" or not in_result_folder(path)
-        ]
-        found |= set(filter(Path.exists, needed))
-        if name in snapshots and not (results and found.issuperset(needed)):
-            incomplete.append(name)
-    return found, incomplete
-
-
-def _add_data(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> None:
+def _add_data(root: Path, copy: Path, head: SavedVersion, tables: list[str]) -> None:
     """Each table as it was committed, which must be the one that the results came from."""
-    saved = SavedVersion(root, "HEAD")
-    cached = saved.cached_files()
-    for path in cached.keys() - git_paths(copy, "ls-files"):
-        if not in_result_folder(path) and cached[path].suffix != ".dir" and cached[path].exists():
-            _copy_file(cached[path], copy / path)
-    for table in sorted(raw_inputs(receipts)):
+    for path, checksum in head.checksums.items():
+        is_table = is_inside(path) and not (in_result_folder(path) or path in head.files)
+        if is_table and not checksum.endswith(".dir") and head.cache.has(checksum):
+            copy_whole(head.cache.place(checksum), copy / path)
+    for table in tables:
         if not is_inside(table):
             raise InputError(f"{table} is outside the study; bring it in with `knnlab add`")
         if digest(copy / table) != digest(root / table):
             raise InputError(f"{table} is not saved as it is now; {_SAVE_FIRST}")
-
-
-def _copy_file(source: Path, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, destination)
 
 
 def _add_guide(copy: Path, packed: Packed, receipts: Mapping[str, Receipt]) -> None:
@@ -143,7 +163,7 @@ def _add_guide(copy: Path, packed: Packed, receipts: Mapping[str, Receipt]) -> N
 
 
 def _pack(copy: Path, archive: Path) -> None:
-    for scratch in (".dvc/tmp", ".git/logs"):
+    for scratch in (".dvc/tmp", ".git/logs", ".snakemake"):
         shutil.rmtree(copy / scratch, ignore_errors=True)
     with TemporaryDirectory(dir=archive.parent, prefix=".knnlab-") as beside:
         unfinished = Path(beside, archive.name)

@@ -1,7 +1,10 @@
 """Make a new study: the workflow, its own copy of the library, git and DVC."""
 
+import io
 import shutil
 import tomllib
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,43 +15,81 @@ import knnlab
 from knnlab.errors import InputError
 from knnlab.tracking.saving import RESULTS_DVC
 from knnlab.versions.pins import pin_installed
-from knnlab.versions.tools import DVC_CONFIG, author, git
+from knnlab.versions.three_way import RELEASE, register_drivers
+from knnlab.versions.tools import DVC_CONFIG, author, git, require_git
 
-_PACKAGE = Path(knnlab.__file__).parent
+PACKAGE = Path(knnlab.__file__).parent
+FIRST_COMMIT = "Start the study"
+NO_RESULTS = b"outs: []\n"
 # A wheel carries the workflow inside the package; in a checkout it lies around it.
-_WORKFLOW = _PACKAGE / "_study" if (_PACKAGE / "_study").is_dir() else _PACKAGE.parents[1]
+_WORKFLOW = PACKAGE / "_study" if (PACKAGE / "_study").is_dir() else PACKAGE.parents[1]
+_NOT_SHIPPED = {"__pycache__", "_study", ".DS_Store"}
+
+
+def shipped_files() -> dict[str, bytes]:
+    """The installed release, as a study holds it."""
+    build = tomllib.loads((_WORKFLOW / "pyproject.toml").read_text(encoding="utf-8"))
+    shipped = build["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    parts = {name: _WORKFLOW / name for name in shipped} | {"src/knnlab": PACKAGE}
+    return {
+        Path(name, file.relative_to(source)).as_posix(): file.read_bytes()
+        for name, source in parts.items()
+        for file in sorted([source, *source.rglob("*")])
+        if file.is_file() and not _NOT_SHIPPED & set(file.relative_to(source).parts)
+    }
+
+
+def packed(files: Mapping[str, bytes]) -> bytes:
+    """The content of RELEASE, from which an upgrade tells the user's edits."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = b"knnlab release, format 1"
+        for path, content in files.items():
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)  # undated
+    return buffer.getvalue()
 
 
 def make_study(root: Path) -> None:
     """`root` may exist, and hold other files; they are neither touched nor committed."""
-    build = tomllib.loads((_WORKFLOW / "pyproject.toml").read_text(encoding="utf-8"))
-    shipped = build["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    parts = {name: _WORKFLOW / name for name in shipped} | {"src/knnlab": _PACKAGE}
-    names = [*parts, "README.md", ".dvc/config", RESULTS_DVC]
-    _refuse_to_overwrite(root, {Path(name).parts[0] for name in names} - {"data"})
+    require_git()
+    files = shipped_files()
+    files |= {RELEASE: packed(files), "README.md": fill_template("README.md").encode()}
+    files |= {".dvc/config": DVC_CONFIG, RESULTS_DVC: NO_RESULTS}
+    names = {Path(path).parts[0] for path in files} - {"data"} | {".git", "data/README.md"}
+    for name in sorted(names | {"dvc.lock", "data/datasets"}):
+        if (root / name).exists() or (root / name).is_symlink():
+            raise InputError(f"{root / name} exists already; choose a new or empty folder")
+    new = [path for path in [*root.parents, root, root / "data"] if not path.exists()]
     try:
         root.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{root}: {error.strerror}; choose another folder") from None
+    try:
+        _write_and_commit(root, files)
+    except BaseException:
+        for path in [*(root / name for name in names), *new]:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        raise
+
+
+def _write_and_commit(root: Path, files: Mapping[str, bytes]) -> None:
     git(root, "init", "--quiet", "--initial-branch=main")
-    for name, source in parts.items():
-        copy_sources(source, root / name)
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content)
     (root / "run").chmod(0o755)
-    (root / "README.md").write_text(fill_template("README.md"), encoding="utf-8")
-    (root / ".dvc/config").write_bytes(DVC_CONFIG)
-    (root / RESULTS_DVC).write_text("outs: []\n", encoding="utf-8")
     _drop_own_tables(root / "params.yaml")
     pin_installed(root)
-    git(root, "add", "--force", "--", *names)
-    git(root, *author(root), "commit", "--quiet", "--message", "Start the study")
-
-
-def _refuse_to_overwrite(root: Path, names: set[str]) -> None:
-    for name in sorted(
-        names | {".git", "dvc.lock", "figures", "reports", "data/datasets", "data/README.md"}
-    ):
-        if (root / name).exists() or (root / name).is_symlink():
-            raise InputError(f"{root / name} exists already; choose a new or empty folder")
+    register_drivers(root)
+    git(root, "add", "--force", "--", *files)
+    git(root, "update-index", "--chmod=+x", "run")  # even where git ignores files' modes
+    try:
+        git(root, *author(root), "commit", "--quiet", "--message", FIRST_COMMIT)
+    except InputError as error:
+        raise InputError(f"{error}; no study was made, so mend that and try again") from None
 
 
 def _drop_own_tables(path: Path) -> None:
@@ -63,14 +104,6 @@ def _drop_own_tables(path: Path) -> None:
             del settings["curse"]
         settings["datasets"] = {}
         yaml.dump(settings, path)
-
-
-def copy_sources(source: Path, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_dir():
-        shutil.copytree(source, destination, ignore=shutil.ignore_patterns("__pycache__", "_study"))
-    else:
-        shutil.copyfile(source, destination)
 
 
 def fill_template(name: str, **values: Any) -> str:

@@ -1,14 +1,16 @@
 """Save a study's results in DVC and git, under a name."""
 
-import re
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from knnlab.errors import InputError
+from knnlab.tracking.needs import read_needs
 from knnlab.tracking.receipts import (
     METRICS,
     Receipt,
     digest,
+    in_result_folder,
     libraries_used,
     raw_inputs,
     read_if_there,
@@ -17,10 +19,11 @@ from knnlab.tracking.receipts import (
     result_files,
 )
 from knnlab.tracking.saving import RESULTS_DVC, save_in_dvc
+from knnlab.versions.history import SNAPSHOT
 from knnlab.versions.pins import LOCK, pin_installed, pinned_versions
+from knnlab.versions.three_way import register_drivers
 from knnlab.versions.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
 
-SNAPSHOT = "Snapshot"  # starts the message of a snapshot's tag
 # What decides the results, besides the data.
 SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
 _SET_UP = ("dvc.yaml", "pyproject.toml", LOCK, "run")
@@ -31,7 +34,16 @@ def take_snapshot(root: Path, name: str, message: str = "") -> list[str]:
     """Build, save, commit and tag. Returns the paths that went into the commit."""
     require_versioning(root)
     _check_name(root, name)
-    _refuse_mid_merge(root)
+    refuse_mid_merge(root)
+    require_upgraded(root)
+    title = f"{SNAPSHOT} {name}" + (f": {message}" if message else "")
+    committed = build_and_commit(root, "--message", title)
+    git(root, *author(root), "tag", "--annotate", "--message", title, name)
+    register_drivers(root)
+    return committed
+
+
+def build_and_commit(root: Path, *options: str) -> list[str]:
     settings = digest(root / "params.yaml")
     build(root)
     receipts = read_receipts(root)
@@ -39,10 +51,14 @@ def take_snapshot(root: Path, name: str, message: str = "") -> list[str]:
     for path, was in (recorded_files(receipts) | {"params.yaml": settings}).items():
         if digest(root / path) != was:
             raise InputError(f"{path} changed while it was being saved; try again")
-    title = f"{SNAPSHOT} {name}" + (f": {message}" if message else "")
-    committed = commit_only(root, paths, title)
-    git(root, *author(root), "tag", "--annotate", "--message", title, name)
-    return committed
+    return commit_only(root, paths, *options)
+
+
+def require_upgraded(root: Path) -> None:
+    if not (root / "src/knnlab/tracking/saving.py").exists():
+        raise InputError(
+            "this study has knnlab 0.1; run `knnlab upgrade`, or its own copy by `./run knnlab`"
+        )
 
 
 def _check_name(root: Path, name: str) -> None:
@@ -56,18 +72,27 @@ def _check_name(root: Path, name: str) -> None:
             raise InputError(f"a snapshot or branch {other!r} exists already; choose another name")
 
 
-def _refuse_mid_merge(root: Path) -> None:
+def refuse_mid_merge(root: Path) -> None:
     if any((root / git(root, "rev-parse", "--git-path", name)).exists() for name in _UNFINISHED):
-        raise InputError("git is in the middle of a merge or rebase; finish or abort it first")
+        raise InputError(
+            "git is in the middle of a merge or rebase; finish it (`knnlab merge` finishes a "
+            "merge) or abort it first"
+        )
 
 
 def source_paths(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """The sources that are in git already, and the new ones that the results came from."""
     paths = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD", "--", *SOURCES, *_SET_UP)
-    paths |= {path for receipt in receipts.values() for path in receipt.code}
-    snakefile = (root / "Snakefile").read_text(encoding="utf-8")
-    paths |= set(re.findall(r"""^include:\s*["'](.+)["']""", snakefile, flags=re.MULTILINE))
+    code = {path for receipt in receipts.values() for path in receipt.code}
+    needs = read_needs(root)
+    paths |= set(filter(is_inside, code.union(needs.code).difference(needs.made)))
     return paths | {"Snakefile", "params.yaml", "dvc.yaml"}
+
+
+def data_paths(root: Path, receipts: Mapping[str, Receipt]) -> list[str]:
+    """The data files that the build reads, and no rule makes."""
+    needs = read_needs(root)
+    return sorted(raw_inputs(receipts).union(needs.data).difference(needs.made))
 
 
 def is_inside(path: str) -> bool:
@@ -77,7 +102,7 @@ def is_inside(path: str) -> bool:
 def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """Put the data and results in DVC's cache. Returns the paths for git that record them."""
     results = result_files(receipts)
-    paths = _save_data(root, sorted(filter(is_inside, raw_inputs(receipts))))
+    paths = _save_data(root, list(filter(is_inside, data_paths(root, receipts))))
     save_in_dvc(root)
     dvc(root, "commit", "--force", "--quiet", "build")
     pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
@@ -94,16 +119,22 @@ def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
 
 def _save_data(root: Path, tables: list[str]) -> set[str]:
     """A table that git or DVC does not know yet goes into DVC."""
-    paths = set()
+    paths, dates = set(), {}
     for table in map(Path, tables):
         if git_paths(root, "ls-files", "--", table):
             paths.add(table.as_posix())
             continue
+        if in_result_folder(table):
+            raise InputError(f"the build reads {table}, among the results; move it to data/raw/")
         holders = [folder for folder in table.parents if (root / f"{folder}.dvc").is_file()]
         tracked = next((folder for folder in holders if folder.name), table)
+        dates[table] = (root / table).stat().st_mtime_ns
         (root / table).touch()  # or DVC would trust its size and date, and miss an edit
-        dvc(root, "add", "--quiet", "--", table)
         paths |= {f"{tracked}.dvc", (tracked.parent / ".gitignore").as_posix()}
+    if dates:
+        dvc(root, "add", "--quiet", "--", *dates)
+    for table, date in dates.items():
+        os.utime(root / table, ns=(date, date))  # an ordinary rule goes by it
     return paths
 
 
@@ -114,12 +145,10 @@ def changed_among(root: Path, paths: set[str]) -> list[str]:
     return sorted((paths & edited) | {path for path in paths - saved if (root / path).exists()})
 
 
-def commit_only(root: Path, paths: set[str], message: str) -> list[str]:
+def commit_only(root: Path, paths: set[str], *options: str) -> list[str]:
     """Commit the changes to these paths. Whatever else is staged stays staged."""
     if changed := changed_among(root, paths):
         if present := [path for path in changed if (root / path).exists()]:
             git(root, "add", "--force", "--", *present)
-        git(
-            root, *author(root), "commit", "--quiet", "--only", "--message", message, "--", *changed
-        )
+        git(root, *author(root), "commit", "--quiet", "--only", *options, "--", *changed)
     return changed

@@ -1,6 +1,8 @@
 """Run git, DVC and Snakemake in a study, and turn their failures into one line."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +10,11 @@ from pathlib import Path
 from knnlab.errors import InputError, suggest
 
 DVC_CONFIG = b"[core]\n    analytics = false\n    check_update = false\n"
+OLDEST_GIT = (2, 30)
 # Set inside git's hooks, where they would point our commands at another repository or index.
 _FOREIGN = {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}
+# DVC's own commands read only these formats, whatever the user's defaults for a new repository.
+_FORMATS = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
 
 
 def find_study(start: Path) -> Path:
@@ -20,24 +25,42 @@ def find_study(start: Path) -> Path:
     raise InputError("this folder is not in a study; go to one, or make one with `knnlab init DIR`")
 
 
+def require_git() -> None:
+    found = tuple(map(int, re.findall(r"\d+", git(Path(), "--version"))[:2]))
+    if found < OLDEST_GIT:
+        raise InputError("git {}.{} is too old; install {}.{} or newer".format(*found, *OLDEST_GIT))
+
+
 def require_versioning(root: Path) -> None:
-    has_both = (root / ".git").exists() and (root / ".dvc").is_dir()
-    if not has_both or git_answer(root, "rev-parse", "--verify", "HEAD") is None:
-        raise InputError(
-            "this study has no git and DVC history of its own; "
-            "clone it with git, or make one with `knnlab init DIR`"
-        )
+    require_git()
+    if (root / ".git").exists() and (root / ".dvc").is_dir():
+        head = _run(root, "git", "rev-parse", "--verify", "HEAD")
+        if head.returncode == 0:
+            return
+        if b"safe.directory" in head.stderr:
+            raise InputError(
+                "git refuses this study, as another user owns it; if you trust them, run "
+                f"`git config --global --add safe.directory {shlex.quote(str(root))}`"
+            )
+    raise InputError(
+        "this study has no git and DVC history of its own; "
+        "clone it with git, or make one with `knnlab init DIR`"
+    )
 
 
-def git(root: Path, *arguments: str | Path) -> str:
+def git(root: Path, *arguments: str | Path, feed: str = "") -> str:
     """Git's output. Paths are taken literally, never as patterns."""
-    return _output("git", _run(root, "git", "--literal-pathspecs", *arguments)).rstrip("\n")
+    return os.fsdecode(git_bytes(root, *arguments, feed=os.fsencode(feed))).rstrip("\n")
+
+
+def git_bytes(root: Path, *arguments: str | Path, feed: bytes = b"") -> bytes:
+    return _output("git", _run(root, "git", "--literal-pathspecs", *arguments, feed=feed))
 
 
 def git_answer(root: Path, *arguments: str | Path) -> str | None:
     """Git's output, or None where it says no."""
     result = _run(root, "git", *arguments)
-    return result.stdout.strip() if result.returncode == 0 else None
+    return os.fsdecode(result.stdout).strip() if result.returncode == 0 else None
 
 
 def git_paths(root: Path, command: str, *arguments: str | Path) -> set[str]:
@@ -64,8 +87,8 @@ def author(root: Path) -> list[str]:
     return ["-c", "user.name=knnlab", "-c", "user.email=knnlab@localhost"]
 
 
-def dvc(root: Path, *arguments: str | Path) -> str:
-    return _output("dvc", _run(root, sys.executable, "-Pm", "dvc", *arguments))
+def dvc(root: Path, *arguments: str | Path) -> None:
+    _output("dvc", _run(root, sys.executable, "-Pm", "dvc", *arguments))
 
 
 def build(root: Path, *targets: str) -> None:
@@ -79,13 +102,13 @@ def build(root: Path, *targets: str) -> None:
 def why_stale(root: Path) -> str | None:
     """Ask the study's own workflow, whose code may be older or newer than this command's."""
     result = _run(root, *_snakemake(), "--dry-run")
-    for line in result.stderr.splitlines():
+    said = os.fsdecode(result.stderr + result.stdout)
+    for line in said.splitlines():
         if line.startswith(("stale: ", "error: ")):
             return line.partition(": ")[2]
     if result.returncode:
         return "the workflow does not load"
-    is_done = "Nothing to be done" in result.stdout + result.stderr
-    return None if is_done else "some results are missing"
+    return None if "Nothing to be done" in said else "some results are missing"
 
 
 def _snakemake() -> list[str]:
@@ -93,26 +116,20 @@ def _snakemake() -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _FOREIGN}
+    return {name: value for name, value in os.environ.items() if name not in _FOREIGN} | _FORMATS
 
 
-def _run(root: Path, *command: str | Path) -> subprocess.CompletedProcess[str]:
+def _run(root: Path, *command: str | Path, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            command,
-            cwd=root,
-            env=_environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            check=False,
+            command, cwd=root, env=_environment(), input=feed, capture_output=True, check=False
         )
     except FileNotFoundError:
         raise InputError(f"{command[0]} is not installed; install it, then try again") from None
 
 
-def _output(tool: str, result: subprocess.CompletedProcess[str]) -> str:
+def _output(tool: str, result: subprocess.CompletedProcess[bytes]) -> bytes:
     if result.returncode:
-        raise InputError(f"{tool} failed: {' '.join((result.stderr or result.stdout).split())}")
+        said = (result.stderr or result.stdout).decode(errors="replace")
+        raise InputError(f"{tool} failed: {' '.join(said.split())}")
     return result.stdout

@@ -1,9 +1,11 @@
 """Rebuild a study from nothing in a temporary folder, and compare."""
 
 import os
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from knnlab.tracking.needs import read_needs
 from knnlab.tracking.receipts import (
     KIT,
     digest,
@@ -12,10 +14,12 @@ from knnlab.tracking.receipts import (
     read_receipts,
     result_files,
 )
-from knnlab.versions.scaffold import copy_sources
-from knnlab.versions.snapshot import SOURCES
+from knnlab.versions.cache import copy_whole
+from knnlab.versions.snapshot import SOURCES, is_inside
 from knnlab.versions.tools import build
 from knnlab.versions.version import WorkingTree
+
+_BYTECODE = shutil.ignore_patterns("__pycache__")
 
 
 def verify(root: Path) -> tuple[dict[str, str], int]:
@@ -28,9 +32,17 @@ def verify(root: Path) -> tuple[dict[str, str], int]:
         # As deep as the study, so that a table at ../tables/x.csv has a place too.
         clean = Path(scratch, *root.parts[1:])
         for name in SOURCES:
-            copy_sources(root / name, clean / name)
+            if (root / name).is_dir():
+                shutil.copytree(root / name, clean / name, ignore=_BYTECODE)
+            else:
+                copy_whole(root / name, clean / name)
+        needs = read_needs(root)
+        for path in {*needs.code, *(path for each in present.values() for path in each.code)}:
+            if is_inside(path) and (root / path).is_file():
+                copy_whole(root / path, clean / path)
         named = {value for value in WorkingTree(root).settings.values() if isinstance(value, str)}
-        for table in (named | raw_inputs(present)) - result_files(present):
+        tables = {*named, *raw_inputs(present), *needs.data}
+        for table in tables - result_files(present) - set(needs.made):
             link = Path(os.path.normpath(clean / table))
             if link.is_relative_to(scratch) and os.path.isfile(root / table) and not link.exists():  # noqa: PTH113
                 link.parent.mkdir(parents=True, exist_ok=True)

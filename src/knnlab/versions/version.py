@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,14 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from knnlab.errors import InputError
+from knnlab.studies.params import parse_params
 from knnlab.tracking.receipts import (
     METRICS,
     RECEIPTS,
     Receipt,
+    digest,
+    is_under,
+    job_of,
     parse_receipt,
     raw_inputs,
     read_if_there,
@@ -24,8 +28,12 @@ from knnlab.tracking.receipts import (
     saved_jobs,
 )
 from knnlab.versions import tools
+from knnlab.versions.cache import Cache, outputs_in
+from knnlab.versions.trees import files_of, read_objects
 
 Key = tuple[str, ...]
+_SEED_NAMES = ("seed", "random_state")
+_TABLE_PATH = ("datasets", "path")  # the first and last keys of datasets.<name>.path
 
 
 def flatten(value: Any, above: Key = ()) -> dict[Key, Any]:
@@ -53,26 +61,43 @@ class Version(ABC):
     @abstractmethod
     def why_stale(self) -> str | None: ...
 
+    @cached_property
     @abstractmethod
-    def _read_receipts(self) -> dict[str, Receipt]: ...
+    def receipts(self) -> dict[str, Receipt]:
+        """Those of the jobs that a version saves; empty if they are not to hand."""
+
+    @cached_property
+    @abstractmethod
+    def checksums(self) -> dict[str, str]:
+        """The MD5 of each result and table that DVC keeps, by path."""
 
     @abstractmethod
     def _metric_paths(self) -> set[str]: ...
 
     def fingerprint(self, path: str) -> str | None:
-        """DVC's checksum of the file."""
+        if path in self.checksums:
+            return self.checksums[path]
         content = self.read(path)
         return None if content is None else hashlib.md5(content, usedforsecurity=False).hexdigest()
-
-    @cached_property
-    def receipts(self) -> dict[str, Receipt]:
-        """Those of the jobs in `all`, without the kit; empty if they are not to hand."""
-        return self._read_receipts()
 
     @cached_property
     def settings(self) -> dict[Key, Any]:
         """params.yaml as written, which need not suit today's code."""
         return flatten(self._yaml("params.yaml"))
+
+    @cached_property
+    def seeds(self) -> dict[Key, Any]:
+        """Every seed, with the defaults, so that writing one out is no change."""
+        settings = self.settings
+        with suppress(InputError):
+            settings = flatten(parse_params(self.read("params.yaml") or "").model_dump())
+        return {key: value for key, value in settings.items() if key[-1].endswith(_SEED_NAMES)}
+
+    @cached_property
+    def tables(self) -> dict[str, str | None]:
+        """The checksums of the user's data files."""
+        named = {str(path) for key, path in self.settings.items() if key[::2] == _TABLE_PATH}
+        return {path: self.fingerprint(path) for path in named | raw_inputs(self.receipts)}
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
@@ -105,8 +130,14 @@ class WorkingTree(Version):
     def why_stale(self) -> str | None:
         return tools.why_stale(self._root)
 
-    def _read_receipts(self) -> dict[str, Receipt]:
+    @cached_property
+    def receipts(self) -> dict[str, Receipt]:
         return saved_jobs(read_receipts(self._root))
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        paths = sorted(result_files(self.receipts))
+        return {path: found for path in paths if (found := digest(self._root / path, "md5"))}
 
     def _metric_paths(self) -> set[str]:
         built = {path for path in result_files(self.receipts) if Path(path).parent == METRICS}
@@ -114,30 +145,22 @@ class WorkingTree(Version):
 
 
 class SavedVersion(Version):
-    """A commit, with whatever DVC's local cache holds of it. No remote is ever asked."""
+    """A commit, with whatever DVC's local cache holds of it."""
 
-    def __init__(self, root: Path, name: str) -> None:
-        from dvc.api import DVCFileSystem
-        from dvc.exceptions import DvcException
-
+    def __init__(self, root: Path, name: str, cache: Cache | None = None) -> None:
         self.label = name
         self.commit = tools.commit_of(root, name)
+        self.files = files_of(root, self.commit)
+        self.cache = cache or Cache.of(root)
         self._root = root
-        self._files = DVCFileSystem(root, rev=self.commit, config={"core": {"remote": ""}})
-        try:
-            self._outputs = list(self._files.repo.index.outs)
-        except DvcException as error:
-            raise InputError(f"DVC cannot read {name}: {error}; choose another version") from None
-
-    def cached_files(self) -> dict[str, Path]:
-        return places_in_cache(self._outputs, "/")
+        self._contents: dict[str, bytes] = {}
 
     def read(self, path: str) -> bytes | None:
-        return self._if_there(self._files.read_bytes, path)
-
-    def fingerprint(self, path: str) -> str | None:
-        known = self._if_there(self._files.info, path) or {}
-        return known.get("md5") or super().fingerprint(path)
+        if path in self.files:
+            self._load([path])
+            return self._contents[path]
+        checksum = self.checksums.get(path)
+        return read_if_there(self.cache.place(checksum)) if checksum else None
 
     def why_stale(self) -> str | None:
         """A commit made by hand can hold new settings, code or data beside old results."""
@@ -147,47 +170,38 @@ class SavedVersion(Version):
         if flatten(build.get("params", {}).get("params.yaml", {})) != self.settings:
             return "params.yaml changed after its results were saved"
         code = {path for receipt in self.receipts.values() for path in receipt.code}
-        tables = raw_inputs(self.receipts)
-        for path, digest in recorded_files(self.receipts).items():
+        tables, recorded = raw_inputs(self.receipts), recorded_files(self.receipts)
+        self._load([path for path in recorded if path in self.files])
+        for path, was in recorded.items():
             if path in code or path in tables or Path(path).parent == METRICS:
                 content = self.read(path)
-                if content is None and path in tables:
-                    continue  # it is not in the cache
-                if hashlib.sha256(content or b"").hexdigest() != digest:
+                if content is None and (path in tables or was is None):
+                    continue  # it is not in the cache, or the job only looked for it
+                if hashlib.sha256(content or b"").hexdigest() != was:
                     return f"{path} changed after its results were saved"
         return None
 
-    def _read_receipts(self) -> dict[str, Receipt]:
-        receipts = {}
-        for path in self._if_there(self._files.find, RECEIPTS.as_posix()) or []:
-            file = Path(path.lstrip("/"))
-            if (content := self.read(file.as_posix())) is None:
-                return {}
-            if receipt := parse_receipt(content):
-                receipts[file.relative_to(RECEIPTS).with_suffix("").as_posix()] = receipt
-        return receipts
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        pointers = [path for path in self.files if path == "dvc.lock" or path.endswith(".dvc")]
+        self._load(pointers)
+        outputs = (output for path in pointers for output in outputs_in(path, self._contents[path]))
+        return self.cache.expand(outputs)
+
+    @cached_property
+    def receipts(self) -> dict[str, Receipt]:
+        paths = [path for path in self.checksums if is_under(path, RECEIPTS)]
+        if not all(self.cache.has(self.checksums[path]) for path in paths):
+            return {}
+        found = {path: parse_receipt(self.read(path) or b"") for path in paths}
+        return {job_of(path): receipt for path, receipt in found.items() if receipt}
 
     def _metric_paths(self) -> set[str]:
-        return tools.git_paths(self._root, "ls-tree", "--name-only", self.commit, f"{METRICS}/")
+        paths = [path for path in self.files if Path(path).parent == METRICS]
+        self._load(paths)
+        return set(paths)
 
-    @staticmethod
-    def _if_there(action: Any, path: str) -> Any:
-        from dvc_data.index import DataIndexDirError
-
-        try:
-            return action(f"/{path}")
-        except (OSError, DataIndexDirError):
-            return None
-
-
-def places_in_cache(outputs: Iterable[Any], root: str | Path) -> dict[str, Path]:
-    """Where DVC's cache keeps, or would keep, each file. A folder's list ends in `.dir`."""
-    places = {}
-    for output in outputs:
-        if output.hash_info and output.use_cache:
-            path = Path(output.fs_path).relative_to(root).as_posix()
-            places[path] = Path(output.cache_path)
-            if output.is_dir_checksum and places[path].exists():
-                for key, _, checksum in output.get_obj():
-                    places["/".join([path, *key])] = Path(output.cache.oid_to_path(checksum.value))
-    return places
+    def _load(self, paths: list[str]) -> None:
+        if paths := [path for path in paths if path not in self._contents]:
+            contents = read_objects(self._root, (self.files[path].id for path in paths))
+            self._contents.update(zip(paths, contents, strict=True))

@@ -7,6 +7,8 @@ from toy_study import JOBS_OF_B1
 
 from knnlab.errors import InputError
 from knnlab.versions.handoff import hand_off
+from knnlab.versions.merge import planned_merge
+from knnlab.versions.snapshot import take_snapshot
 
 
 def unpacked(toy, tmp_path, **options):
@@ -54,13 +56,13 @@ def test_nothing_private_travels(toy, tmp_path):
     toy.write("exam.txt", "SECRET")
     toy.git("add", "exam.txt")
     toy.git("commit", "--message", "SECRET")
+    toy.git("tag", "--annotate", "SECRET-draft", "--message", "Snapshot SECRET-draft")
+    toy.git("tag", "SECRET-blob", "HEAD:exam.txt")
     toy.git("switch", "main")
     toy.write("README.md", "SECRET stashed")
     toy.git("stash")
-    for path in ["figures/lecture/mine.png", "reports/tables/lecture/mine.csv"]:
-        toy.write(path, "SECRET that DVC saved with its folder")
-    toy.run("dvc", "commit", "--force")
-    toy.git("commit", "--all", "--allow-empty", "--message", "Save by hand")
+    for path in ["figures/lecture/SECRET.png", "set-aside/key.html", "logs/report.log"]:
+        toy.write(path, "SECRET")
     private = [".env", "notes.txt", "data/raw/grades.csv", "reports/kit/notes.txt", "README.md"]
     for path in [*private, "reports/metrics/mine.json", "src/knnlab/x.py", ".git/hooks/note"]:
         toy.write(path, "SECRET")
@@ -78,6 +80,18 @@ def test_nothing_private_travels(toy, tmp_path):
     assert theirs.git("status", "--porcelain") == ""
     theirs.git("fsck", "--strict")
     theirs.run("dvc", "checkout")
+
+    # The way back joins the rewritten history to the original, and leaves DVC's remote in place.
+    head = toy.git("rev-parse", "HEAD")
+    theirs.set("sections.A1.seed", 1)
+    theirs.git("commit", "--all", "--message", "A new seed")
+    with tarfile.open(tmp_path / "back.tar.gz", "w:gz", compresslevel=1) as tar:
+        tar.add(theirs.root, "back")
+    with planned_merge(toy.root, tmp_path / "back.tar.gz") as planned:
+        assert (planned.patch, planned.tags) == ("", {})
+        planned.apply()
+    assert toy.git("rev-parse", "HEAD~") == head
+    assert toy.git("show", "--name-only", "--format=").split() == ["params.yaml"]
 
 
 def test_unsaved_changes_are_refused(toy, tmp_path):
@@ -104,3 +118,14 @@ def test_an_unfit_name_is_refused(saved_toys, tmp_path, name):
     with pytest.raises(InputError):
         hand_off(saved_toys["one"].root, tmp_path / name)
     assert (tmp_path / "taken.tar.gz").read_text() == "mine"
+
+
+def test_a_repository_with_sha_256_names_is_compared_and_handed_on(toy, tmp_path):
+    shutil.rmtree(toy.root / ".git")
+    toy.git("init", "--object-format=sha256")
+    toy.git("add", ".")
+    toy.git("commit", "--message", "Start again")
+    take_snapshot(toy.root, "v1")
+    assert unpacked(toy, tmp_path).diff("v1", "HEAD")["not_in_cache"] == []
+    with planned_merge(toy.root, tmp_path / "für TA.tar.gz") as planned:
+        assert planned.commits == []

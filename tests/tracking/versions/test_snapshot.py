@@ -2,6 +2,7 @@ import pytest
 from toy_study import PLOT
 
 from knnlab.errors import InputError
+from knnlab.versions.handoff import hand_off
 from knnlab.versions.snapshot import take_snapshot
 from knnlab.versions.version import SavedVersion
 
@@ -35,7 +36,7 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     saved = SavedVersion(toy.root, "v2")
     assert saved.why_stale() is None
     assert saved.read("data/raw/clinic.csv") == b"4\n5\n"
-    assert {path for path in saved.cached_files() if path.startswith("figures/")} == {
+    assert {path for path in saved.checksums if path.startswith("figures/")} == {
         "figures/lecture/about.png",
         "figures/sections/B1/score.png",
         "figures/sections/B1/score.svg",
@@ -44,6 +45,36 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
     toy.git("checkout", "v1")
     toy.run("dvc", "checkout")
     assert set(slides) <= toy.results().keys()
+
+
+def test_a_clone_builds_the_users_own_rules_tracked_or_not(toy, tmp_path):
+    toy.write("inputs/rows.txt", "1 2")
+    toy.write("tools/double.py", "import words\nprint(words.twice(open('inputs/rows.txt').read()))")
+    toy.write("tools/words.py", "def twice(text): return text * 2")
+    toy.write("tools/unused.py", "")
+    toy.write("helper.py", "def unit(): return open('inputs/unit.txt').read()")
+    toy.write("inputs/unit.txt", "cm")
+    toy.write(
+        "scripts/note.py",
+        "import helper\ndef main(step):\n"
+        "    step.write('reports/note.txt', open('work/double.txt').read() + helper.unit())",
+    )
+    toy.add_rule("note", ["work/double.txt"], ["reports/note.txt"])
+    toy.include("mine", 'include: "plain.smk"')
+    toy.write(
+        "workflow/rules/plain.smk",
+        "rule double:\n    input: 'inputs/rows.txt'\n    output: 'work/double.txt'\n"
+        "    shell: '{PYTHON} tools/double.py > {output}'",
+    )
+    take_snapshot(toy.root, "v2")
+    assert toy.git("status", "--porcelain").splitlines() == ["?? tools/unused.py", "?? work/"]
+
+    clone = toy.clone(tmp_path / "clone")
+    (clone.root / ".dvc/cache").symlink_to(toy.root / ".dvc/cache")
+    clone.run("dvc", "checkout", "inputs/rows.txt", "inputs/unit.txt")
+    clone.build()
+    assert (clone.root / "reports/note.txt").read_text() == "1 21 2\ncm"
+    hand_off(toy.root, tmp_path / "ta.tar.gz")  # which checks that its copy is up to date
 
 
 def test_with_nothing_changed_it_only_tags(toy):
