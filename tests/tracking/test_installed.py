@@ -86,19 +86,30 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     page = (REPOSITORY / "docs/versions.md").read_text(encoding="utf-8")
     walk_through = page.split("\n## ")[1]
     steps = re.findall(r"```sh\n(.*?)```", walk_through, flags=re.DOTALL)
+    course = Study(desk / "course")
 
     shell(steps[0], desk, PATH=path)
-    assert Study(desk / "course").results() == built.results()
-    said = shell("".join(steps[1:-1]), desk / "course", PATH=path)
-    assert re.search(r"answers changed in the key of section B1", said)
-    assert "section A1" not in said
-    assert "Iris, accuracy against k" in (desk / "course/dvc_plots/index.html").read_text(
-        encoding="utf-8"
-    )
+    assert built.results().items() <= course.results().items()
 
-    said = shell(steps[-1], desk, UV_COMPILE_BYTECODE=0)
+    said = shell(steps[1], course.root, UV_COMPILE_BYTECODE=0)
     assert "Nothing to be done" in said
-    assert "figures changed" in said
-    theirs = Study(desk / "for-the-ta")
-    assert theirs.results() == Study(desk / "course").results()
-    assert "reports/kit/B1/staff/autograder.zip" in theirs.results()
+    assert re.search(r"Only B1's seed changed, .* reissue its key, kit and worksheets", said)
+    assert "Section A1" not in said
+
+    said = shell(steps[2], course.root, PATH=path)
+    assert re.search(r"week-2 .* sections.A1.seed: 701 → 11", said)
+    of_b1 = {p: was for p, was in Study(desk / "for-the-ta").results().items() if "B1" in p}
+    assert "reports/kit/B1/staff/autograder.zip" in of_b1
+    assert of_b1.items() <= course.results().items()
+    assert "Iris, accuracy against k" in (course.root / "dvc_plots/index.html").read_text()
+
+    # Stand in for a newer release.
+    [package] = desk.glob("env/lib/*/site-packages/knnlab")
+    script = package / "_study/scripts/report.py"
+    newer = script.read_text() + "\n# A later release.\n"
+    script.unlink()  # it may be a link into the installer's cache
+    script.write_text(newer)
+    said = shell(steps[3], course.root, PATH=path)
+    assert "The code changed, but no metric did" in said
+    assert (course.root / "scripts/report.py").read_text() == newer
+    assert shell("git rev-list --count week-2..", course.root) == "1\n"

@@ -253,7 +253,8 @@ def finish_git_merge(root: Path) -> list[Change]:
     git(root, *author(root), "commit", "--quiet", "--no-edit", "--cleanup=strip")
     register_drivers(root)
     old, new = SavedVersion(root, "HEAD~"), SavedVersion(root, "HEAD")
-    fetch_from_folders(root, new)
+    for version in (new, SavedVersion(root, "HEAD^2")):
+        fetch_from_folders(root, version)
     _check_files(old, new, set())
     _place_tables(root, _new_tables(root, old, new), new.cache)
     return changes(old.settings, new.settings)

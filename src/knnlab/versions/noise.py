@@ -11,7 +11,7 @@ from knnlab.versions.version import Key
 NOISE_WIDTH = 2
 ERROR_SUFFIXES = ("_seed_sd", "_se")
 # The best of several means varies less than one mean does. This is its deviation over seeds, in
-# standard errors; tests/versions/test_noise.py measures it.
+# standard errors; tests/tracking/versions/test_noise.py measures it.
 _BEST_OF_SEVERAL = 0.75
 _STUDIES = {"section": "sections", "dataset": "datasets"}
 

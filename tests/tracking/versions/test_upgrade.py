@@ -70,7 +70,7 @@ def test_a_real_study_of_the_first_release(first_release, tmp_path):
     said = study.knnlab("upgrade").stdout
 
     assert f"Upgraded from 0.1.0 to {knnlab.__version__}" in said
-    assert "chance has no part in it" in said
+    assert "The code changed" in said
     assert study.git("log", "-1", "--format=%P") == before
     assert study.git("status", "--porcelain") == ""
     assert text_of(study, "params.yaml") == SMALL
@@ -100,7 +100,6 @@ def test_a_clone_keeps_its_old_rules_and_its_edits_that_conflict(first_release):
     study.include("plain", PLAIN_RULE)
     study.write("scripts/note.py", "def main(step): ...\n")
     study.append("workflow/rules/report.smk", f"\n{OLD_RULE}\n")
-    study.edit("scripts/report.py", '"""', '"""Mine. ')
     study.append(".gitignore", "/exams\n")
     study.append("src/knnlab/tracking/stamps.py", "# in a file that is gone\n")
     study.git("add", ".")
