@@ -25,7 +25,7 @@ from PIL.PngImagePlugin import putchunk
 from knnlab.plots.fonts import add_fallback_fonts
 from knnlab.plots.labels import power_of_ten
 from knnlab.plots.settings import SLIDE
-from knnlab.plots.style import use_style
+from knnlab.plots.style import is_restyled, use_style
 from knnlab.results.store import FigureNote
 
 _TITLE_POINTS_PER_INCH = 112  # a line's characters times their size, for each inch of width
@@ -103,6 +103,9 @@ class Drawing:
         with warnings.catch_warnings(), rc_context():
             try:
                 warnings.filterwarnings("error", _NO_GLYPH)
+                if is_restyled() and any(axes.get_aspect() != "auto" for axes in self.figure.axes):
+                    # Square axes can need a second round of layout to keep their titles in sight.
+                    self.figure.draw_without_rendering()
                 canvas.draw()
             except UserWarning:
                 warnings.filterwarnings("ignore", _NO_GLYPH)

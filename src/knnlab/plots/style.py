@@ -164,6 +164,11 @@ def use_style(settings: FigureSettings | None = None) -> Style:
     return _style
 
 
+def is_restyled() -> bool:
+    """Whether the user has chosen a style, a size or no titles."""
+    return _style.settings != FigureSettings(pdf=_style.settings.pdf)
+
+
 def ink() -> str:
     """The colour of text."""
     return _style.ink

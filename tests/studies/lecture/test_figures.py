@@ -4,6 +4,9 @@ from importlib import import_module
 import pytest
 from figure_checks import assert_fit_for_a_slide
 
+from knnlab.plots.settings import FigureSettings
+from knnlab.plots.style import use_style
+from knnlab.studies.lecture.figures import circles
 from knnlab.studies.lecture.outputs import topics
 from knnlab.studies.lecture.settings import LectureSettings
 
@@ -18,3 +21,12 @@ def test_every_slide_fits_and_reaches_the_report(results, topic):
         png = results.source(f"figures/lecture/{drawing.name}.png").read_bytes()
         assert b64encode(png).decode() in page
         assert results.source(f"figures/lecture/{drawing.name}.svg").stat().st_size < 400_000
+
+
+def test_square_axes_keep_their_headings_without_a_title(results, request):
+    request.addfinalizer(lambda: use_style(FigureSettings()))
+    use_style(FigureSettings(titles=False))
+    tables = results.read_tables("lecture", "circles")
+    for drawing in circles.draw(tables):
+        drawing.render(["png"])
+        assert_fit_for_a_slide(drawing, tables)
