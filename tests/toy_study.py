@@ -40,6 +40,7 @@ class Toy(Study):
         pipeline.pop("plots", None)
         YAML().dump(pipeline, root / "dvc.yaml")
         toy = cls(root, clean_builds)
+        toy.edit("src/knnlab/tracking/warm.py", "list(PRELOADED)", '[["markupsafe"]]')
         toy.git("add", ".")
         toy.git("commit", "--message", "Cut the workflow down")
         return toy

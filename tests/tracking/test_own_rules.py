@@ -1,9 +1,12 @@
 """A user's own experiments and rules: tracked, saved, and never silently stale."""
 
 import shutil
+from importlib.metadata import version
 
 import pytest
 from toy_study import SECTION
+
+from knnlab.tracking.receipts import read_receipts
 
 NOTE = "reports/tables/mine/note.csv"
 
@@ -51,6 +54,18 @@ def test_modules_files_folders_and_settings_rerun_it_and_travel_with_it(toy, tmp
     assert clone.build() == set()
     assert clone.build("--forcerun", "mine") == {"mine", "report"}
     assert clone.results() == toy.results()
+
+
+def test_any_library_that_it_imports_is_in_its_receipt(toy):
+    add_script(toy, f"import yaml; step.write('{NOTE}', '')")
+    toy.build(NOTE)
+    assert read_receipts(toy.root)["mine"].libraries == {"PyYAML": version("pyyaml")}
+
+
+def test_a_job_that_dies_fails_the_build(toy):
+    add_script(toy, f"import os; open('{NOTE}', 'w').write('half'); os.kill(os.getpid(), 9)")
+    assert toy.run("snakemake", "--cores", "1", check=False).returncode == 1
+    assert not (toy.root / NOTE).exists()
 
 
 def test_wildcards_take_the_sections_and_the_values_that_a_rule_asks_for(toy):

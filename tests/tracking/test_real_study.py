@@ -65,6 +65,16 @@ def test_one_figure_is_built_alone_and_its_edited_copy_is_kept(study):
     assert [path.read_text() for path in study.root.glob(f"set-aside/*/{svg}")] == ["my arrows"]
 
 
+def test_a_job_started_cold_gives_the_bytes_of_a_forked_one(study):
+    before = study.results()
+    for script in ("evaluate_section", "draw_section"):
+        receipt = f"reports/receipts/{script}/A1.json"
+        study.run(
+            "python", "-P", "src/knnlab/tracking/warm.py", "", f"scripts/{script}.py", receipt
+        )
+    assert study.results() == before
+
+
 def test_snakemakes_own_commands_know_every_result(study):
     summary = study.run("snakemake", "--summary").stdout.splitlines()
     rows = [line.split("\t") for line in summary[1:]]

@@ -20,6 +20,12 @@ from knnlab.tracking.bytecode import check_by_content
 for module in Path("src/knnlab").rglob("*.py"):
     check_by_content(module)
 
+from knnlab.tracking.warm import start_server
+
+# Early, so that it loads the libraries while Snakemake plans.
+is_local_run = workflow.is_main_process and not workflow.output_settings.dryrun
+WARM = shlex.quote(start_server() if is_local_run else "")
+
 from knnlab.results.paths import figure_index, figure_path, tables
 from knnlab.tracking.build import Build, stop_timers
 from knnlab.tracking.captions import caption_path
@@ -32,11 +38,9 @@ WILDCARDS = {"section": list(settings.sections), "dataset": list(settings.datase
 
 PYTHON = shlex.quote(sys.executable)
 # -P keeps a user's own random.py or numbers.py in the study's folder from hiding a library.
-# Bytecode is kept even where the shell says not to, or each job would compile the library again.
 RUN = (
-    'PYTHONPATH="src${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONDONTWRITEBYTECODE= PYTHONHASHSEED=0 '
-    "NUMBA_NUM_THREADS={threads} {PYTHON} -Pum knnlab.tracking.runner {input.script:q} "
-    "{output.receipt:q} 2>&1 | tee {log:q} >&2"
+    "PYTHONHASHSEED=0 NUMBA_NUM_THREADS={threads} {PYTHON} -Pu src/knnlab/tracking/warm.py {WARM} "
+    "{input.script:q} {output.receipt:q} 2>&1 | tee {log:q} >&2"
 )
 
 

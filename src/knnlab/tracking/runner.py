@@ -1,6 +1,6 @@
-"""Run one job's script and write its receipt. `RUN` in workflow/rules/common.smk calls this."""
+"""Run one job's script and write its receipt."""
 
-import gc
+import errno
 import runpy
 import shutil
 import sys
@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from knnlab.errors import InputError
 from knnlab.tracking.jobs import STAGING, find_job
 from knnlab.tracking.receipts import (
-    LIBRARIES,
     Receipt,
     digest,
     is_under,
@@ -22,7 +21,7 @@ from knnlab.tracking.receipts import (
 from knnlab.tracking.watch import CODE_FOLDERS, Watch
 
 _COMMON_RULES = "workflow/rules/common.smk"  # it holds the command that runs every job
-_CODE_SUFFIXES = (".py", ".mplstyle")
+_CODE_SUFFIXES = (".py", ".mplstyle", "matplotlibrc")
 
 
 def run_job(job: str, script: str, staging: Path) -> Receipt:
@@ -44,6 +43,9 @@ def run_job(job: str, script: str, staging: Path) -> Receipt:
         raise InputError(f"{script} has no `def main(step):`; put its work in one")
     main(step, *job.split("/")[1:])
     watch.is_on = False
+    libraries = watch.libraries()
+    if "matplotlib" in libraries and Path("matplotlibrc").exists():
+        watch.note("matplotlibrc")  # it may have been read before the job began
 
     read = {path: found for path, found in sorted(watch.read.items()) if path not in outputs}
     for path in sorted((read.keys() - inputs) & result_files(read_receipts())):
@@ -59,11 +61,7 @@ def run_job(job: str, script: str, staging: Path) -> Receipt:
         script=script,
         rule_inputs=inputs,
         settings=dict(sorted(step.used_settings.items())),
-        libraries={
-            name: library_version(name)
-            for module, name in LIBRARIES.items()
-            if module in sys.modules
-        },
+        libraries={name: library_version(name) for name in libraries},
         code={path: found for path, found in read.items() if _is_code(path)},
         inputs={path: found for path, found in read.items() if not _is_code(path)},
         outputs={path: digest(path) for path in outputs},
@@ -75,19 +73,21 @@ def _is_code(path: str) -> bool:
     return is_under(path, *CODE_FOLDERS) or path.endswith(_CODE_SUFFIXES)
 
 
-def main(script: str, receipt_file: str) -> None:
-    # Imports allocate a million long-lived objects, which the default would scan again and again.
-    gc.set_threshold(200_000)
+def main(script: str, receipt_file: str) -> int:
+    """Returns the exit status."""
     STAGING.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=STAGING) as folder:
-        try:
+    try:
+        with TemporaryDirectory(dir=STAGING) as folder:
             receipt = run_job(job_of(receipt_file), script, Path(folder))
-        except InputError as error:
-            sys.exit(f"error: {error}")
-        Path(folder, "receipt").write_bytes(receipt.to_json())
-        shutil.move(Path(folder, "receipt"), receipt_file)
-    gc.freeze()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+            Path(folder, "receipt").write_bytes(receipt.to_json())
+            shutil.move(Path(folder, "receipt"), receipt_file)
+        return 0
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        pass  # Snakemake says so, once for all jobs
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print("error: the disk is full; free some space, then run again", file=sys.stderr)
+    return 1

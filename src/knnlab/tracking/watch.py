@@ -1,18 +1,32 @@
-"""Note each file of the study that a job reads, by whatever Python call it reads it."""
+"""Note each file that a job reads, by whatever Python call, and each library that it imports."""
 
+import builtins
 import os
 import sys
 import threading
+from functools import cache
+from importlib.metadata import packages_distributions
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
 from knnlab.tracking.bytecode import check_by_content
-from knnlab.tracking.receipts import Digests, digest, in_result_folder, is_under
+from knnlab.tracking.receipts import LIBRARIES, Digests, digest, in_result_folder, is_under
 
 CODE_FOLDERS = ("scripts", "src", "workflow")
 _READS = {"open", "sqlite3.connect"}
 _LISTINGS = {"os.listdir", "os.scandir"}
+# A job may start with these loaded (see warm.py), so what they import is listed and not watched.
+_BRINGS = {
+    "PIL": [],
+    "matplotlib": ["PIL", "contourpy", "cycler", "fontTools", "kiwisolver", "numpy"],
+    "numpy": [],
+    "pandas": ["numpy", "pyarrow"],
+    "pyarrow": ["numpy"],
+    "scipy": ["numpy"],
+    "sklearn": ["numpy", "scipy"],
+}
+_LIBRARY_FOLDERS = tuple(f"{prefix}/lib/" for prefix in (sys.prefix, sys.base_prefix))
 
 
 class Watch:
@@ -26,15 +40,43 @@ class Watch:
         self.written: set[str] = set()
         self.is_on = True
         self._root = Path.cwd()
-        self._hashing = threading.local()
+        self._is_users_code = cache(self._is_users_code_uncached)
+        self._hashing, self._loading = threading.local(), threading.local()
+        self._imported: set[str] = set()
+        self._imported_by_user: set[str] = set()
         for module in list(sys.modules.values()):
             if source := self._in_study(getattr(module, "__file__", None) or ""):
                 self.note(source)
         sys.addaudithook(self._on_event)
+        # Unlike the audit event, this is called for a module that is already loaded too.
+        self._import, builtins.__import__ = builtins.__import__, self._on_import
 
     def note(self, path: str) -> None:
         if path not in self.read and path not in self.written:
             self.read[path] = digest(self._root / path)
+
+    def libraries(self) -> list[str]:
+        """The known libraries that were imported, and any that the user's own code asked for."""
+        modules = self._imported & sys.modules.keys()
+        modules = modules.union(*(_BRINGS.get(name, []) for name in modules))
+        names = {LIBRARIES[module] for module in modules & LIBRARIES.keys()}
+        if others := self._imported_by_user - LIBRARIES.keys() - sys.stdlib_module_names:
+            installed = packages_distributions()
+            names.update(name for module in others for name in installed.get(module, []))
+        return sorted(names)
+
+    def _on_import(self, name: str, globals: Any = None, *more: Any, **named: Any) -> Any:
+        package = name.partition(".")[0]
+        if getattr(self._loading, "now", False):
+            return self._import(name, globals, *more, **named)
+        self._imported.add(package)
+        if globals and package != "knnlab" and self._is_users_code(globals.get("__file__") or ""):
+            self._imported_by_user.add(package)
+        self._loading.now = package in _BRINGS
+        try:
+            return self._import(name, globals, *more, **named)
+        finally:
+            self._loading.now = False
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         is_wanted = event in _READS or event in _LISTINGS
@@ -42,9 +84,11 @@ class Watch:
             return
         if not isinstance(arguments[0], str | bytes | os.PathLike):
             return
+        if (name := os.fsdecode(arguments[0])).startswith(_LIBRARY_FOLDERS):  # most, so be quick
+            return
         self._hashing.now = True
         try:
-            name, caller = os.fsdecode(arguments[0]), sys._getframe(1).f_code.co_filename
+            caller = sys._getframe(1).f_code.co_filename
             if event in _LISTINGS:
                 self._on_listing(name, caller)
             else:
@@ -77,7 +121,7 @@ class Watch:
         if folder not in (None, ".") and not is_for_imports and not in_result_folder(f"{folder}"):
             self.note(f"{folder}/")
 
-    def _is_users_code(self, file: str) -> bool:
+    def _is_users_code_uncached(self, file: str) -> bool:
         path = self._in_study(file)
         return path is not None and path.endswith(".py") and not is_under(path, "src/knnlab")
 
