@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import rc_context, rcParams
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
@@ -103,7 +104,7 @@ class Drawing:
         with warnings.catch_warnings(), rc_context():
             try:
                 warnings.filterwarnings("error", _NO_GLYPH)
-                if is_restyled() and any(axes.get_aspect() != "auto" for axes in self.figure.axes):
+                if is_restyled() and any(map(_has_fixed_shape, self.figure.axes)):
                     # Square axes can need a second round of layout to keep their titles in sight.
                     self.figure.draw_without_rendering()
                 canvas.draw()
@@ -126,6 +127,10 @@ class Drawing:
         width, height = 72 * self.figure.bbox.size / rcParams["figure.dpi"]
         points = f'width="{width:g}pt" height="{height:g}pt"'.encode()
         return re.sub(rb'width="[\d.]+pt" height="[\d.]+pt"', points, buffer.getvalue(), count=1)
+
+
+def _has_fixed_shape(axes: Axes) -> bool:
+    return axes.get_aspect() != "auto" and axes.get_adjustable() == "box"
 
 
 def _png(canvas: FigureCanvasAgg) -> bytes:
