@@ -97,7 +97,7 @@ def load_style(settings: FigureSettings) -> Style:
     ink = to_hex(own.get("text.color", _clearest_on(paper, _INK, _PAPER)))
     muted, faint = _MUTED, _FAINT
     if (ink, paper) != (_INK, _PAPER):
-        muted, faint = (to_hex(_mix(paper, ink, d)) for d in (_MUTED_DEPTH, _FAINT_DEPTH))
+        muted, faint = (to_hex(tuple(_mix(paper, ink, d))) for d in (_MUTED_DEPTH, _FAINT_DEPTH))
     # What the style leaves unsaid follows its ink and paper, not ours.
     colors = {
         "figure.facecolor": page,
@@ -125,17 +125,17 @@ def _read(file: Path) -> dict[str, Any]:
     log = logging.getLogger("matplotlib")
     log.addFilter(refuse)
     try:
-        own = dict(mpl.rc_params_from_file(file, use_default_template=False))
+        found = mpl.rc_params_from_file(file, use_default_template=False)
     finally:
         log.removeFilter(refuse)
-    own.pop("backend", None)
-    with mpl.rc_context(own):
+    found.pop("backend", None)
+    with mpl.rc_context(found):
         try:
             findfont(FontProperties(), fallback_to_default=False)
         except ValueError:
             fonts = ", ".join(mpl.rcParams["font.family"])
             raise InputError(f"{file}: no font {fonts} here; install it, or name another") from None
-    return own
+    return {str(key): value for key, value in found.items()}
 
 
 def _mix(ground: ColorType, color: ColorType, depth: ArrayLike) -> np.ndarray:

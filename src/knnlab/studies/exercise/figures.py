@@ -187,6 +187,7 @@ def _draw_points(
         label="prototype",
     )
     star = axes.plot(qx, qy, "*", color=ink(), markersize=20, label="query")
-    axes.margins(0.18)
+    # Equal scales would eat into mere margins, which the distances are written in.
+    axes.update_datalim(axes.dataLim.expanded(1.3, 1.3).get_points())
     axes.set_aspect("equal", adjustable="datalim")
     return [*handles, ring, *star]

@@ -86,7 +86,7 @@ def check_claims(
         verdicts[name] = verdict
         wording = CLAIMS[name].wording if name in CLAIMS else name
         shown = {"stated": _show(claimed), "computed": _show(computed), "usually": _usual(repeats)}
-        rows.append({"claim": name, "wording": wording} | verdict | shown)
+        rows.append({"claim": name, "wording": wording, **verdict, **shown})
     kinds = dict.fromkeys(["claim", "wording", "stated", "computed"], "str") | {
         "holds": "bool",
         "fresh_seeds": "Int64",

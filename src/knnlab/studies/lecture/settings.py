@@ -57,7 +57,7 @@ _Measurement = Annotated[
 
 
 class Rule(Settings):
-    ks: Annotated[list[Annotated[int, _within(1, 12)]], _up_to(4)] = Field([1, 2, 3])
+    ks: Annotated[list[Annotated[int, _within(1, 12)]], _up_to(4)] = Field(default=[1, 2, 3])
 
 
 class Scaling(Settings):
@@ -72,7 +72,7 @@ class Scaling(Settings):
 
 
 class VaryingK(Settings):
-    ks: Annotated[list[_K], _up_to(11)] = Field([1, 5, 25])
+    ks: Annotated[list[_K], _up_to(11)] = Field(default=[1, 5, 25])
     points: Annotated[int, _within(6, 2000)] = 150
     noise: Annotated[float, _within(0, 100)] = 2.0
     seed: Seed = 0
@@ -102,7 +102,7 @@ class DistanceTrials(Settings):
     points: Annotated[int, _within(10, 2000)] = 1000
     dimensions: Annotated[
         list[Annotated[int, _within(4, 5000)]], _up_to(4), AfterValidator(sorted)
-    ] = Field([100, 1000])
+    ] = Field(default=[100, 1000])
 
 
 class Distances(DistanceTrials):
@@ -148,7 +148,7 @@ class CircleTrials(_KRange):
 
 
 class Circles(CircleTrials):
-    ks: Annotated[list[_K], _up_to(3)] = Field([5, 3])
+    ks: Annotated[list[_K], _up_to(3)] = Field(default=[5, 3])
     tree_leaves: _Leaves = 5
     seed: Seed = 1
     split_seed: Seed = 4
@@ -184,7 +184,7 @@ class IrisTrials(_KRange):
 
 
 class Iris(IrisTrials):
-    features: list[_Measurement] = Field(["sepal length", "petal length"])
+    features: list[_Measurement] = Field(default=["sepal length", "petal length"])
     seed: Seed = 0
 
     @model_validator(mode="after")
@@ -215,7 +215,7 @@ class IrisTree(TreeTrials):
 
 class DigitTrials(_KRange):
     max_k: Annotated[int, _within(1, 50)] = 19
-    test_shares: Annotated[list[_TestShare], _up_to(3)] = Field([0.33, 0.1])
+    test_shares: Annotated[list[_TestShare], _up_to(3)] = Field(default=[0.33, 0.1])
 
     @model_validator(mode="after")
     def _are_told_apart(self) -> Self:
@@ -285,7 +285,7 @@ def flattened(nested: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     >>> flattened({"iris": {"best_k": 13}})
     {'iris.best_k': 13}
     """
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in nested.items():
         name = f"{prefix}{key}"
         flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
