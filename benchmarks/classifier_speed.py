@@ -48,6 +48,7 @@ def fit_predict(model: Any, train: np.ndarray, labels: np.ndarray, test: np.ndar
 def compare(theirs: Any, ours: Any) -> tuple[float, float]:
     """The ratio of the two calls' times, and the share of predictions on which they agree."""
     ours()
+    ours()  # the second call may be the one that loads the compiled code
     (their_time, expected), (our_time, predicted) = best_time(theirs, 0.2), best_time(ours, 0.2)
     return their_time / our_time, float(np.mean(expected == predicted))
 

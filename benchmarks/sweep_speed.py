@@ -27,6 +27,7 @@ from workloads import (
 )
 
 from knnlab import sweep_k
+from knnlab.neighbors.compiled.__main__ import run_every_kernel
 
 SPLITTERS = {
     "5 folds": StratifiedKFold(5),
@@ -88,11 +89,10 @@ def main() -> None:
     parser.add_argument("--protocols", nargs="+", default=list(SPLITTERS), choices=SPLITTERS)
     options = start(parser)
     print("Peers:", ", ".join(installed_peers(columns=1)))
-    X = np.random.default_rng(0).normal(size=(30_000, 4))
-    for cv in (5, ShuffleSplit(9, test_size=0.5)):  # loads the compiled code
-        sweep_k(X, X[:, 0] > 0, cv=cv)
+    run_every_kernel()  # loads the compiled code
+    X = np.random.default_rng(0).normal(size=(999, 4)).astype(np.float32)
     for search in installed_peers(columns=1).values():  # and the peers'
-        search(X[:999].astype(np.float32), X[:999].astype(np.float32), "euclidean")
+        search(X, X, "euclidean")
     races = [each for protocol in options.protocols for each in against_peers(protocol, options)]
     if (gap := max(each.gap for each in races)) > LARGEST_GAP:
         raise SystemExit(f"A peer's accuracy differs by {gap:.3f}, which ties do not explain.")

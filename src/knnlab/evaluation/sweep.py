@@ -97,6 +97,7 @@ def sweep_k(
     if isinstance(splits, LeaveOneOut):
         tests, fewest = list(np.arange(rows)[:, None]), rows - 1
     else:
+        splits = [(train, np.sort(test)) for train, test in splits]  # memory is read in order
         tests, fewest = [test for _, test in splits], min(len(train) for train, _ in splits)
     ks, scored = _read_ks(k, fewest), [tests]
     if train_accuracy:

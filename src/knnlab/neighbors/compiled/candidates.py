@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, inlined
-from knnlab.neighbors.compiled.vectors import LANES, aligned, at_most, count_bits, lowest_bit, pad
+from knnlab.neighbors.compiled.vectors import LANES, at_most, count_bits, lowest_bit, pad
 
 NO_LIMIT = np.finfo(np.float32).max  # infinity marks what must never be a candidate
 
@@ -38,10 +38,12 @@ class Candidates(NamedTuple):
     def empty(cls, room: int, k: int, slack: np.ndarray, groups: np.ndarray) -> "Candidates":
         """With `room` for each query, and some more to work in."""
         shape = len(slack), (room + 2 * LANES + 15) // 32 * 32 + 16  # odd lines share no cache set
-        counts, limits = np.zeros(len(slack), np.intp), np.full(len(slack) + LANES, NO_LIMIT)
-        limits[len(slack) :] = -1
+        counts, limits = np.zeros(len(slack), np.intp), np.empty(len(slack) + LANES, np.float32)
+        limits[: len(slack)], limits[len(slack) :] = NO_LIMIT, -1
         rows = np.empty(shape, dtype=np.int32)
-        return cls(aligned(*shape), rows, counts, counts + k, limits, slack, groups)
+        return cls(
+            np.empty(shape, dtype=np.float32), rows, counts, counts + k, limits, slack, groups
+        )
 
 
 @inlined

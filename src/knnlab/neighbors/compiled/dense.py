@@ -12,7 +12,7 @@ import numpy as np
 from knnlab.neighbors.compiled import vectors
 from knnlab.neighbors.compiled.candidates import NO_LIMIT, Candidates, Tolerance, offer, shorten
 from knnlab.neighbors.compiled.jit import kernel
-from knnlab.neighbors.compiled.leaves import Tree, find_leaves, lay_out, make_tree
+from knnlab.neighbors.compiled.leaves import BOX_COLUMNS, Tree, find_leaves, lay_out, make_tree
 from knnlab.neighbors.compiled.mirror import TERM_SECONDS, scan_mirrored
 from knnlab.neighbors.compiled.ranking import Rule, rank
 from knnlab.neighbors.compiled.sketch import LONGEST, Sketcher
@@ -165,9 +165,9 @@ class LeafIndex:
             else:
                 lists, words = begin(lines, room, rounded)
                 leaves = (first_leaves, unit) if rounded else (self.leaves, 0.0)
-                work = aligned(len(tree.columns), LANES), aligned(LANES, LANES)
+                work = aligned(BOX_COLUMNS + LANES, LANES)
                 asked = sketches.points, at, words, homes[lines]
-                _scan(tree, *leaves, groups, *asked, lists, tolerance, *work)
+                _scan(tree, *leaves, groups, *asked, lists, tolerance, work)
             final = points.rescore(lists, sketches.points, at, k, True) if rounded else tolerance
             lists.slack[:] = sketches.slack[at]
             points.rank(queries.take(lines), lists, final, self.voters, found, lines)
@@ -194,9 +194,9 @@ def _scan(
     homes: np.ndarray,
     lists: Candidates,
     tolerance: Tolerance,
-    across: np.ndarray,  # (box columns, LANES) room for a block's sketches
-    scores: np.ndarray,  # (LANES, LANES) and for their scores in one leaf
+    work: np.ndarray,  # room for a block's scores in one leaf, and for its sketches by column
 ) -> None:
+    scores, across = work[:LANES], work[LANES : LANES + len(tree.columns)]
     manhattan, width, rows = tolerance.manhattan, leaves.shape[1], tree.rows
     for first in range(0, len(at), LANES):
         last, limits = min(LANES, len(at) - first) - 1, lists.limits[first:]

@@ -59,8 +59,10 @@ class Sketcher:
     def sketch(self, X: np.ndarray, rows: np.ndarray) -> Sketches:
         points = aligned(len(rows), -(-self.width // ROW_STEP) * ROW_STEP)
         lengths, sizes = np.empty((2, len(rows)))
-        recipe, zeros = np.array([self.shift, self.stretch, self.origin]), aligned(points.shape[1])
-        zeros[:] = 0
+        recipe, zeros = (
+            np.array([self.shift, self.stretch, self.origin]),
+            np.zeros(points.shape[1], np.float32),
+        )
 
         def fill(part: slice) -> None:
             out = points[part], lengths[part], sizes[part]

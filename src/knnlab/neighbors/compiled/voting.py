@@ -67,18 +67,11 @@ def winners(
     votes = Votes(np.empty(found.labels.shape, np.int32), np.empty(found.labels.shape, bool))
     weights = found.inverse_distances() if by_distance else np.ones((1, found.k))
     worth = np.ones(found.classes) if class_weights is None else class_weights
-    labels, unlisted = (
-        np.require(each, np.int32, ["C", "W"]) for each in (found.labels, found.unlisted)
-    )
-    ballots = (
-        labels,
-        np.require(found.ties_next, bool, ["C", "W"]),
-        unlisted,
-        np.ascontiguousarray(weights),
-    )
-    work = *np.zeros((2, found.classes)), np.empty(found.classes, dtype=np.intp)
-    if len(found) and not 0 <= labels.min() <= labels.max() < found.classes:
+    labels, unlisted = (np.ascontiguousarray(a, np.int32) for a in (found.labels, found.unlisted))
+    if labels.view(np.uint32).max(initial=0) >= found.classes:  # the kernel would not notice
         raise IndexError(f"a label is not the code of one of {found.classes} classes")
+    ballots = labels, np.ascontiguousarray(found.ties_next), unlisted, np.ascontiguousarray(weights)
+    work = *np.zeros((2, found.classes)), np.empty(found.classes, dtype=np.intp)
     _winners(*ballots, worth, np.ascontiguousarray(found.precedence(ties)), *work, *votes)
     return votes
 
