@@ -29,6 +29,13 @@ def with_codes(values, *codes):
         (SKEWED, [-999]),
         (SCALE, [97, 98, 99]),
         (SCALE, [-9, -8, -7]),
+        (SCALE, [77, 88, 99]),
+        (SCALE, [-77, -88, -99]),
+        (SCALE, [-100]),
+        (GLUCOSE, [996, 997, 998, 999]),
+        (GLUCOSE, [-500, -400]),
+        (GLUCOSE - 120, [-1234.5]),
+        (SKEWED, [-999, -888, -777, -666]),
     ],
 )
 def test_a_repeated_code_far_from_the_other_values_is_missing(read, values, codes):
@@ -44,7 +51,12 @@ def test_a_code_that_is_plain_in_one_column_holds_in_another(read):
 
 
 @pytest.mark.parametrize(
-    ("values", "code"), [(GLUCOSE, 0), (SKEWED, -1), (SKEWED, 99999), (SCALE, 9), (SKEWED, -100)]
+    ("values", "code"),
+    [
+        *((GLUCOSE, code) for code in (0, 700)),
+        *((SKEWED, code) for code in (-1, -100, 99999)),
+        *((SCALE, code) for code in (-1, 9, 255)),
+    ],
 )
 def test_a_spike_that_may_be_real_stays_and_gets_a_caution(read, values, code):
     rows = with_codes(values, code)
@@ -61,6 +73,8 @@ def test_a_spike_that_may_be_real_stays_and_gets_a_caution(read, values, code):
         with_codes(RANDOM.normal(0, 9, 150).round(), -9),
         with_codes(RANDOM.choice([9, 19, 29], 150), 99),
         with_codes(0, 99),
+        with_codes(SCALE % 2, -1),
+        CLEAN.assign(x=np.resize([0, 1, 10, 100, 1000], 150)),
         CLEAN.assign(x=np.where(ROW == 3, 12345, GLUCOSE)),
     ],
 )
@@ -77,6 +91,22 @@ def test_a_short_shuffled_run_of_numbers_is_kept_with_a_caution(read, rows):
     assert any(each.columns == ["hours"] for each in read(table).cautions)
     assert "id" in read(table.rename(columns={"hours": "id"})).dropped
     assert "hours" in read(table.sort_values("hours")).dropped
+
+
+@pytest.mark.parametrize("rows", [60, 201])
+def test_a_long_shuffled_run_is_kept_unless_it_gives_the_class_away(read, rows):
+    random = np.random.default_rng(rows)
+    rank = random.permutation(rows) + 1
+    table = clinic(rows).assign(rank=rank, **{"class": random.normal(rank, rows / 6) > rows / 2})
+    assert "rank" in read(table).numeric and read(table).cautions[0].columns == ["rank"]
+    assert "rank" in read(table.assign(**{"class": rank > rows / 2})).dropped
+    assert "column 1" in read(table.set_index("rank").to_csv(index_label="")).dropped
+
+
+@pytest.mark.parametrize("suffix", ["b", "_2"])
+def test_numbers_with_a_suffix_here_and_there_are_an_identifier(read, suffix):
+    tickets = [f"{at}{'' if at % 5 else suffix}" for at in ROW]
+    assert "identifier" in read(CLEAN.assign(ticket=tickets)).dropped["ticket"]
 
 
 @pytest.mark.parametrize("prefixes", [["", "", "PC ", "A/5 "], ["C", *[""] * 20]])
@@ -115,7 +145,9 @@ def test_groups_labels_and_declared_categories_are_as_written(read, codes):
     assert set(table.cautions[0].columns) == {"class", "site", "ward"}
 
 
-@pytest.mark.parametrize("labels", ["aAbB", "mMfF", ["AaBb", "aabb", "AABB"], ["Cd", "CD", "x"]])
+@pytest.mark.parametrize(
+    "labels", ["aAbB", "mMfF", ["AaBb", "aabb", "AABB"], ["Co", "CO", "iron"], ["Cd", "CD", "x"]]
+)
 def test_classes_that_differ_in_case_and_are_each_common_stay_apart(read, labels):
     table = read(CLEAN.assign(**{"class": np.resize(list(labels), 150)}))
     assert set(table.labels) == set(labels) and table.cautions[0].columns == ["class"]

@@ -105,6 +105,11 @@ def test_a_missing_code_holds_in_every_column_that_it_is_far_from(read, read_new
     assert new.missing_codes == [MissingCode("age", "-999", 1), MissingCode("mass", "-999", 1)]
 
 
+def test_a_code_that_the_training_table_lacks_gets_a_caution(read, read_new):
+    new = read_new(read(CLEAN), CLEAN.assign(mass=CLEAN.mass.mask(CLEAN.age < 30, -999)))
+    assert new.features.mass.min() == -999 and "-999 in 'mass'" in new.cautions[0].message
+
+
 def test_a_lone_column_of_text_may_hold_any_separator(read, read_new):
     texts = ["win; win a prize | now", "see you, then"]
     new = read_new(read(messages()), pd.DataFrame({"text": texts}))
@@ -117,9 +122,10 @@ def test_a_lone_column_of_text_may_hold_any_separator(read, read_new):
         ("age,cost,mass,site\n1,2,heavy,East", "row 2, column 'mass': 'heavy'"),
         ("age,cost,mass,site\n1,2,150 lb,East", "row 2, column 'mass': '150 lb' has a unit"),
         ("age,cost,mas,site\n1,2,3,East", "no column 'mass'; did you mean 'mas'"),
+        ("age,site\n1,East", "no column 'cost' or 'mass'; add every feature"),
         (CLEAN.to_csv(index=False, header=False), "row 1 holds data"),
     ],
-    ids=["word", "unit", "name", "header"],
+    ids=["word", "unit", "name", "absent", "header"],
 )
 def test_refusals_offer_no_option_since_none_applies(read, read_new, text, message):
     with pytest.raises(InputError, match=message) as error:

@@ -114,7 +114,7 @@ def _are_codes(texts: list[str]) -> bool:
 
 
 def _case_matters(column: Column, by_key: dict[str, list[int]], is_label: bool) -> bool:
-    """As in the classes a and A, or the genotypes AaBb and aabb, and unlike in Yes and yes."""
+    """As in the classes Co and CO, or the genotypes AaBb and aabb, and unlike in Yes and yes."""
     texts, kinds, _, counts, _ = column.spellings
     cased = [
         alike
@@ -125,4 +125,5 @@ def _case_matters(column: Column, by_key: dict[str, list[int]], is_label: bool) 
     if all(len(key) <= 2 for key in by_key):
         are_initials = not is_label and set(by_key) in _INITIALS
         return not are_initials and (bool(common) or len(cased) > 5 or len(by_key) == 1)
-    return any(re.search("[a-z][A-Z]", texts[at]) for alike in common for at in alike)
+    code = r"[a-z][A-Z]|^(?!(?i:no|ok)$)\w\w?$" if is_label else "[a-z][A-Z]"
+    return any(re.search(code, texts[at]) for alike in common for at in alike)

@@ -15,15 +15,13 @@ from knnlab.io.numbers import (
     DURATION,
     Mark,
     holds_numbers,
-    is_far_code,
-    missing_codes,
     not_numbers,
     read_numbers,
     settle_decimal_mark,
-    spike,
     unit_of,
 )
 from knnlab.io.rules import ColumnRule
+from knnlab.io.sentinels import distinct_numbers, is_far, missing_codes, spike
 from knnlab.io.source import Column, Log, Refusal, Source, Unfit, spelt
 
 _GROUPING = (Unfit.SUBJECT, Unfit.SHARED, Unfit.BLOCKS)  # the surest first
@@ -42,11 +40,7 @@ class _Numbers(NamedTuple):
         missing = (*column.missing, *((code, code) for code in sorted(codes)))
         rule = ColumnRule(name=column.name, kind="numeric", unit=unit_of(column), missing=missing)
         values = read_numbers(column, rule)
-        ordered = np.sort(values)
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
-        return cls(
-            rule, values, ordered[np.append(True, ordered[1:] > ordered[:-1])[: len(ordered)]]
-        )
+        return cls(rule, values, distinct_numbers(values))
 
 
 @dataclass
@@ -83,7 +77,7 @@ class Features:
             codes = [] if column.keep else missing_codes(numbers.values, numbers.distinct)
             if shared and not column.keep:
                 rest = numbers.distinct[~np.isin(numbers.distinct, [*shared, *codes])]
-                codes += [code for code in shared if is_far_code(code, rest)]
+                codes += [code for code in shared if is_far(code, rest)]
             self._add_numbers(column, _Numbers.of(column, set(codes)) if codes else numbers)
         return decimal
 
@@ -160,7 +154,7 @@ class Features:
             self.log.caution(
                 topic, column, f"{spelt(float(value))} ({(known == value).sum():,} rows)"
             )
-        if len(distinct) == len(known) > 5 and (np.diff(distinct[:100]) == 1).all():
+        if len(distinct) == len(known) > 5 and screening.is_run(distinct, len(column.rows)):
             self.log.caution("Has each number once; pass --ignore if it numbers the rows", column)
 
     def _add_words(self, column: Column) -> None:

@@ -1,4 +1,4 @@
-"""Columns of numbers, however they were typed, and the codes for a missing one."""
+"""Columns of numbers, however they were typed: their units, and their decimal mark."""
 
 import re
 from collections import Counter
@@ -20,8 +20,6 @@ _DIGITS = re.compile(r"[\d.,][\d.,'’ ]*([eE][+-]?\d+)?")
 _PLURAL = re.compile(r"(?<=[a-z]{3})s$")  # `days`, but not `ms`
 _EITHER_WAY = r"^[^\d.,]*[1-9]\d{{0,2}}[{}]\d{{3}}($|[^\d.,eE]|[eE][^\d+-])"
 _SHOWS_MARK = r"^[^{0}]*[{0}]\d[^.,]*\.?$|[{1}]\d\d\d?[{1}]\d"
-_CODE = re.compile(r"-?(9+[789]|777+|888+|99+\.9+|3276[78])|-([789]|9\.9+)")
-_MANY_VALUES = 10  # fewer different ones have no range to speak of
 
 
 def unit_of(column: Column) -> str:
@@ -31,7 +29,7 @@ def unit_of(column: Column) -> str:
         texts, kinds, _, counts, _ = column.spellings
         sample = np.flatnonzero(kinds > MISSING)[:200]
         timed = [bool(_DURATION.fullmatch(texts[at])) for at in sample]
-        if np.mean(timed) > 0.8 and len(sample) > min(_MANY_VALUES, counts.sum() / 2):
+        if np.mean(timed) > 0.8 and len(sample) > min(10, counts.sum() / 2):
             return DURATION
     if highest < MEASURE or not (column.kinds == MEASURE).any():
         return ""
@@ -129,65 +127,6 @@ def _shown_mark(
     if points > 5 * (commas + (trained == ",")) or (separator == "," and not (commas or trained)):
         return "."
     return "," if commas > 5 * (points + (separator != ";" or trained == ".")) else None
-
-
-def missing_codes(values: np.ndarray, distinct: np.ndarray) -> list[float]:
-    """The values at either end that can only be codes for a missing one, such as -999."""
-    if len(distinct) < 3:
-        return []
-    low, high = (_leading_codes(ends) for ends in (distinct[:3], distinct[:-4:-1]))
-    rest = distinct[low : len(distinct) - high]
-    codes = [
-        code
-        for code in [*distinct[:low], *distinct[len(distinct) - high :]]
-        if is_far_code(code, rest) and (abs(code) >= 999 or np.count_nonzero(values == code) > 1)
-    ]
-    # Any whole number is a code if it is far enough out, again and again.
-    for end, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
-        if len(rest) >= _MANY_VALUES and end and end % 1 == 0 and end not in codes:
-            spans = 2 if end < 0 <= rest[0] else 10
-            if _distance(end, rest) > spans * (rest[-1] - rest[0]) and (values == end).sum() > 2:
-                codes.append(end)
-    return list(map(float, codes))
-
-
-def is_far_code(code: float, rest: np.ndarray) -> bool:
-    """Whether a number such as 999 lies too far from the sorted other values to be one of them."""
-    if len(rest) < 2:
-        return False
-    span = rest[-1] - rest[0]
-    # Beside the prices 9, 19 and 29, 99 is a price.
-    has_range = len(rest) >= _MANY_VALUES or span < 1.5 * len(rest) or code < 0
-    return code < 0 <= rest[0] or (has_range and _distance(code, rest) > 2 * span)
-
-
-def spike(values: np.ndarray, distinct: np.ndarray) -> float | None:
-    """A repeated value that stands apart, such as a blood pressure of 0, and may be a code."""
-    for end, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
-        is_lone_negative = len(rest) >= _MANY_VALUES and end < 0 <= rest[0]
-        is_suspect = is_lone_negative or end in (0, 9) or _leading_codes([end])
-        if not is_suspect or len(rest) < 2 or (count := np.count_nonzero(values == end)) < 3:
-            continue
-        gap, step = _distance(end, rest), np.median(np.diff(rest))
-        if len(rest) < _MANY_VALUES:  # a scale, such as 1 to 5
-            if end >= 9 and step == 1 and gap > 2 and count > len(values) / 50:
-                return end
-        elif is_lone_negative:
-            return end
-        elif gap > 3 * step:
-            lower, upper = np.nanquantile(values[values != end], [0.25, 0.75])
-            spread = upper - lower
-            if gap > spread / 4 and not lower - 1.5 * spread <= end <= upper + 1.5 * spread:
-                return end
-    return None
-
-
-def _leading_codes(ends: np.ndarray | list[float]) -> int:
-    return next((at for at, end in enumerate(ends) if not _CODE.fullmatch(f"{end:.7g}")), len(ends))
-
-
-def _distance(value: float, rest: np.ndarray) -> float:
-    return max(rest[0] - value, value - rest[-1])
 
 
 def _seconds(text: str) -> float:

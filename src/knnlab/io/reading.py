@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ from knnlab.io.names import Names, find_label, natural_order, quoted
 from knnlab.io.numbers import read_numbers, settle_decimal_mark
 from knnlab.io.rules import ColumnRule, ReadingRules
 from knnlab.io.screening import has_identifier_name, is_prose
+from knnlab.io.sentinels import distinct_numbers, missing_codes
 from knnlab.io.settings import TableSettings
-from knnlab.io.source import Column, Log, Refusal, Source, Unfit
+from knnlab.io.source import Column, Log, Refusal, Source, Unfit, spelt
 from knnlab.results.wording import joined
 
 _NAMING_ROWS = {Unfit.IDENTIFIER, Unfit.DISTINCT, Unfit.ROW_NUMBER, Unfit.SUBJECT, Unfit.SHARED}
@@ -260,6 +262,7 @@ def _name_by_position(source: Source, width: int, target: str) -> None:
 
 def _new_rows(source: Source, rules: ReadingRules, log: Log) -> NewRows:
     names = Names([column.name for column in source.columns])
+    _refuse_absent_features(source, names, rules)
     columns = [source.columns[names.find(rule.name)] for rule in rules.features]
     numeric = [c for c, rule in zip(columns, rules.features, strict=True) if rule.kind == "numeric"]
     settle_decimal_mark(source, numeric, None, trained=rules.decimal)
@@ -292,12 +295,29 @@ def _new_rows(source: Source, rules: ReadingRules, log: Log) -> NewRows:
     )
 
 
+def _refuse_absent_features(source: Source, names: Names, rules: ReadingRules) -> None:
+    absent = [rule.name for rule in rules.features if not names.matches(rule.name)]
+    if not absent:
+        return
+    used = {at for rule in (*rules.features, rules.target) for at in names.matches(rule.name)}
+    spare = [column.name for at, column in enumerate(source.columns) if at not in used]
+    if near := get_close_matches(absent[0], spare, n=1):
+        raise InputError(f"no column {absent[0]!r}; did you mean {near[0]!r}? Then rename it")
+    raise InputError(
+        f"no column {joined(list(map(repr, absent)), 'or', most=5)}; add every feature of the "
+        "training table, with empty cells where a value is not known"
+    )
+
+
 def _new_values(column: Column, rule: ColumnRule, log: Log) -> Any:
     if rule.kind == "text":
         return read_text(column)
     if rule.kind == "numeric":
         values = read_numbers(column, rule)
         log.missing(column, np.isnan(values))
+        if codes := missing_codes(values, distinct_numbers(values)):
+            topic = "Far from the other new values; empty those cells if they mean missing"
+            log.caution(topic, column, joined(list(map(spelt, codes))))
         return values
     categories = read_categories(column, rule)
     log.missing(column, categories.codes < 0)

@@ -11,8 +11,8 @@ from knnlab.io.categories import Categories, category_rule, log_spellings, read_
 from knnlab.io.cells import EMPTY, MISSING, NUMBER, WORD, are_whole
 from knnlab.io.limits import MAX_CLASSES
 from knnlab.io.names import category_key, name_key, quoted
-from knnlab.io.numbers import missing_codes
 from knnlab.io.rules import ColumnRule
+from knnlab.io.sentinels import distinct_numbers, missing_codes
 from knnlab.io.source import Column, Log, Refusal
 
 _SIDE = re.compile(
@@ -32,7 +32,7 @@ def label_rule(column: Column) -> ColumnRule:
         column.keep or column.asked or column.declared == "categorical"
     ):
         # A class may be numbered 99, but hardly -99.
-        codes = missing_codes(column.values, np.unique(values[kinds == NUMBER]))
+        codes = missing_codes(column.values, distinct_numbers(values))
         unlabelled = [texts[at] for at in np.flatnonzero(np.isin(values, codes) & (values < 0))]
         rule = rule.model_copy(update={"categories": rule.categories | dict.fromkeys(unlabelled)})
     if column.declared:

@@ -33,10 +33,11 @@ _DATE = re.compile(
     rf"([t, ]+{_TIME}([ap]m)? ?{_ZONE}?)?|{_TIME}([ap]m|{_ZONE})",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(r"^(about|approx|ca|circa|USD|EUR|GBP|CHF)?\W*\d|\d[.,]\d")
-_SERIAL = re.compile(r"(?!about|approx|ca\b|circa|USD|EUR|GBP|CHF)[^\W\d].*\d|\d+[-/]?[A-Z]+\d*")
+_BEFORE_AMOUNT = r"about|approx|ca(?![^\W\d])|circa|USD|EUR|GBP|CHF"
+_AMOUNT = re.compile(rf"^({_BEFORE_AMOUNT})?\W*\d|\d[.,]\d")
+_SERIAL = re.compile(rf"(?!{_BEFORE_AMOUNT})[^\W\d].*\d|\d+([-/]?[A-Z]+\d*|[abc]|_\w+)")
 _SAMPLE = 200  # spellings that show a column's form
-_FEWEST_SHUFFLED = 50  # rows; fewer measurements may well be 1 to n in some order
+_FEW_ROWS = 50  # so few measurements may well be 1 to n, and sort the classes too
 
 
 def has_identifier_name(name: str) -> bool:
@@ -158,7 +159,9 @@ def unfit_numbers(
         return None
     # A file with no header often starts each row with its case's number.
     is_named = has_identifier_name(column.name) or (words == "column 1" and np.median(known) > 1e5)
-    if counts_rows(known, distinct, classes) and (is_named or not is_short_shuffle(known, classes)):
+    if _counts_rows(known, distinct, classes) and (
+        is_named or not _may_be_ranks(column, known, distinct, classes)
+    ):
         return Unfit.ROW_NUMBER
     if is_named and len(distinct) > 0.9 * len(known):
         return Unfit.IDENTIFIER
@@ -189,7 +192,7 @@ def ranges_tell_the_class(values: np.ndarray, classes: np.ndarray) -> bool:
     )
 
 
-def counts_rows(values: np.ndarray, distinct: np.ndarray, classes: np.ndarray) -> bool:
+def _counts_rows(values: np.ndarray, distinct: np.ndarray, classes: np.ndarray) -> bool:
     """Whether whole numbers were handed out, not measured."""
     ties, steps = len(values) - len(distinct), np.diff(values)
     same_class = np.diff(classes) == 0
@@ -208,13 +211,28 @@ def counts_rows(values: np.ndarray, distinct: np.ndarray, classes: np.ndarray) -
     return len(values) >= 20 and is_one_way and _is_in_blocks(classes)
 
 
-def is_short_shuffle(values: np.ndarray, classes: np.ndarray) -> bool:
-    """Whether there are few rows, and the values do not follow their order in any class."""
-    if len(values) > _FEWEST_SHUFFLED:
-        return False
+def is_run(distinct: np.ndarray, rows: int) -> bool:
+    """Whether the sorted values could be 1 to n, from any start, with some rows missing."""
+    return distinct[-1] - distinct[0] < rows and are_whole(distinct)
+
+
+def _may_be_ranks(
+    column: Column, values: np.ndarray, distinct: np.ndarray, classes: np.ndarray
+) -> bool:
+    """Whether numbers that could count the rows may as well be a feature, such as a rank."""
     order = np.argsort(classes, kind="stable")
     rises = np.diff(values[order])[np.diff(classes[order]) == 0] > 0
-    return 0.1 * len(rises) < rises.sum() < 0.9 * len(rises)
+    if not 0.1 * len(rises) < rises.sum() < 0.9 * len(rises):  # they follow the rows' order
+        return False
+    if len(values) <= _FEW_ROWS:
+        return True
+    if column.name == "column 1" or not is_run(distinct, len(column.rows)):
+        return False
+    # Rows that were numbered class by class, and then shuffled, would give their class away.
+    sizes = np.bincount(classes)
+    changes = np.count_nonzero(np.diff(classes[np.argsort(values)]))
+    by_chance = len(classes) - (sizes**2).sum() / len(classes)
+    return changes >= max(len(sizes), by_chance / 10)
 
 
 def _is_in_blocks(classes: np.ndarray) -> bool:
