@@ -62,6 +62,15 @@ def test_any_library_that_it_imports_is_in_its_receipt(toy):
     assert read_receipts(toy.root)["mine"].libraries == {"PyYAML": version("pyyaml")}
 
 
+def test_data_outside_the_study_is_tracked_and_a_librarys_source_is_not(toy, tmp_path):
+    names = ["../near.csv", str(tmp_path / "far.csv"), "../library.py"]
+    for name in names:
+        toy.write(name, "1")
+    add_script(toy, f"step.write('{NOTE}', ''.join(open(name).read() for name in {names}))")
+    toy.build(NOTE)
+    assert read_receipts(toy.root)["mine"].files.keys() & names == set(names[:2])
+
+
 def test_a_job_that_dies_fails_the_build(toy):
     add_script(toy, f"import os; open('{NOTE}', 'w').write('half'); os.kill(os.getpid(), 9)")
     assert toy.run("snakemake", "--cores", "1", check=False).returncode == 1

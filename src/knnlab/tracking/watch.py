@@ -102,11 +102,8 @@ class Watch:
                 check_by_content(self._root / source)  # Python then reads the source too
             return
         path = self._in_study(name)
-        # Outside the study lie the libraries' own files, which they open by absolute paths.
-        if path is None and not Path(name).is_absolute():
-            path = os.path.relpath(name, self._root) if name.startswith("..") else None
-        elif path is None and self._is_users_code(caller) and not is_under(name, "/dev", "/proc"):
-            path = name
+        if path is None and self._is_users_data(name, caller):
+            path = name if Path(name).is_absolute() else os.path.relpath(name, self._root)
         if path is None or Path(name).is_dir():
             return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
@@ -120,6 +117,12 @@ class Watch:
         is_for_imports = "importlib" in caller or is_under(folder or ".", *CODE_FOLDERS)
         if folder not in (None, ".") and not is_for_imports and not in_result_folder(f"{folder}"):
             self.note(f"{folder}/")
+
+    def _is_users_data(self, name: str, caller: str) -> bool:
+        """Outside the study, libraries open their own data by absolute paths, and some sources."""
+        if Path(name).is_absolute():
+            return self._is_users_code(caller) and not is_under(name, "/dev", "/proc")
+        return name.startswith("..") and not name.endswith(".py")
 
     def _is_users_code_uncached(self, file: str) -> bool:
         path = self._in_study(file)
