@@ -15,7 +15,6 @@ from threadpoolctl import threadpool_info
 
 import knnlab
 from knnlab.neighbors import plain, threads, tiers
-from knnlab.neighbors.compiled.__main__ import run_every_kernel
 from knnlab.neighbors.leave_one_out import LeaveOneOut
 from knnlab.neighbors.search import Searcher, split_neighbors
 from knnlab.neighbors.threads import run_all, thread_count
@@ -134,19 +133,30 @@ def test_without_numba_a_large_job_runs_in_numpy():
     assert python(code) == "[97]"
 
 
-def test_the_warm_up_compiles_all_that_searches_need(compiled):
-    run_every_kernel()
-    y = np.arange(400) % 3
-    for kind, metric in zip(("tenths", "sparse", "normal"), METRICS, strict=True):
-        X = make_table(kind, 400, 120)
-        for cv in (3, "loo", random_splits(400, 12)):
-            knnlab.sweep_k(X, y, 4, cv, metric, "standard", ties="nearest")
-            knnlab.sweep_k(X[:, :3], y, 4, cv, metric, None)
-        Searcher(X, metric, labels=y).nearest(X[::2], 4).first(3).winners(by_distance=True)
-    modules = [module for name, module in sys.modules.items() if "neighbors.compiled." in name]
-    functions = [each for module in modules for each in vars(module).values()]
-    kernels = [each for each in functions if getattr(getattr(each, "stats", 0), "cache_path", 0)]
-    assert {len(kernel.signatures) for kernel in kernels} == {1}
+def test_the_warm_up_compiles_all_that_searches_need():
+    code = """if True:
+        import sys, numpy as np, knnlab
+        from knnlab.neighbors.compiled.__main__ import run_every_kernel
+        from knnlab.neighbors.search import Searcher
+
+        def versions_of_each_kernel():
+            modules = [each for name, each in sys.modules.items() if "neighbors.compiled." in name]
+            functions = [each for module in modules for each in vars(module).values()]
+            cached = [f for f in functions if getattr(getattr(f, "stats", 0), "cache_path", 0)]
+            return {len(kernel.signatures) for kernel in cached}
+
+        run_every_kernel()
+        before, rng, y = versions_of_each_kernel(), np.random.default_rng(0), np.arange(400) % 3
+        splits = [np.split(rng.permutation(400), [250]) for _ in range(12)]
+        for metric, density in {"euclidean": 1, "manhattan": 0.02, "cosine": 0.5}.items():
+            X = rng.normal(size=(400, 120)) * (rng.random((400, 120)) < density)
+            for cv in (3, "loo", splits):
+                knnlab.sweep_k(X, y, 4, cv, metric, "standard", ties="nearest")
+                knnlab.sweep_k(X[:, :3], y, 4, cv, metric, None)
+            Searcher(X, metric, labels=y).nearest(X[::2], 4).first(3).winners(by_distance=True)
+        print(before, versions_of_each_kernel())
+    """
+    assert python(code) == "{1} {1}"
 
 
 def test_a_cached_kernel_notices_an_edit_to_another_file_and_needs_no_cache(tmp_path):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import KFold
 from slow_neighbors import (
     KINDS,
     METRICS,
@@ -15,7 +16,8 @@ from slow_neighbors import (
     tables,
 )
 
-from knnlab.neighbors import plain, tiers
+from knnlab import sweep_k
+from knnlab.neighbors import plain, sharing, tiers
 from knnlab.neighbors.leave_one_out import LeaveOneOut, OwnScalings
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.scaling import fit_scaling
@@ -142,6 +144,18 @@ def test_unscaled_folds_follow_the_rule_in_one_search(tier, searched_separately,
     splits = [(np.delete(np.arange(len(X)), test), test) for test in tests]
     assert_follows_the_rule(X, splits, 7, metric, None)
     assert not searched_separately
+
+
+@pytest.mark.parametrize(
+    "splits", [LeaveOneOut(90), [*KFold(7).split(range(90))]], ids=["loo", "7"]
+)
+def test_one_search_is_handed_over_in_parts(monkeypatch, splits):
+    monkeypatch.setattr(sharing, "_NEIGHBORS_PER_TASK", 200)
+    X, y = make_table("tenths", 90, 3), np.arange(90) % 2
+    assert_follows_the_rule(X, splits, 5, "euclidean", None)
+    cv = "loo" if isinstance(splits, LeaveOneOut) else splits
+    one_by_one = [sweep_k(X, y, 5, [split], scale=None).correct[0] for split in splits]
+    np.testing.assert_array_equal(sweep_k(X, y, 5, cv, scale=None).correct, one_by_one)
 
 
 def test_splits_that_only_look_like_folds_follow_the_rule():

@@ -126,7 +126,11 @@ class Neighborhoods:
         return len(self.labels)
 
     def __getitem__(self, queries: slice | np.ndarray) -> "Neighborhoods":
-        indices, labels, ties_next, unlisted = (array[queries] for array in self.arrays)
+        by_number = isinstance(queries, np.ndarray) and queries.dtype != bool  # take() is quicker
+        indices, labels, ties_next, unlisted = (
+            array.take(np.asarray(queries), axis=0) if by_number else array[queries]
+            for array in self.arrays
+        )
         return Neighborhoods(indices, labels, ties_next, unlisted, lambda: self.distances[queries])
 
     def __setitem__(self, queries: slice | np.ndarray, found: "Neighborhoods") -> None:

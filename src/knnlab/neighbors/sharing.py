@@ -105,8 +105,9 @@ class SplitSearch:
         table, count = self.table, len(self.splits)
         if not count:
             return
-        if (found := self._in_one_search(progress)) is not None:
-            yield then(slice(0, count), found)
+        if (by_row := self._in_one_search(progress)) is not None:
+            parts = blocks(count, count * _NEIGHBORS_PER_TASK / (self.k * table.rows))
+            yield from run_all(lambda part: then(part, by_row[self._tested(part)]), parts)
             return
         solver = self._solver()
         if type(solver) is not Separate:
@@ -134,7 +135,7 @@ class SplitSearch:
             done += size or 1
 
     def _in_one_search(self, progress: Progress | None) -> Neighborhoods | None:
-        """Unscaled folds need one search, in which each row passes over its own fold."""
+        """Each row's neighbours, if one search will do: as when each passes over its own fold."""
         table, voters, k = self.table, self.voters, self.k
         if self.scale in ("standard", "minmax") and isinstance(self.splits, LeaveOneOut):
             return leave_one_out(table, voters, k, self.scale, self.exempt, progress)
@@ -143,10 +144,12 @@ class SplitSearch:
         backend = choose_backend(plain.seconds(table, table.rows, table.rows, k))
         space, voters = Space(table), voters._replace(groups=folds.astype(np.int32))
         search = Search(space, backend.points(space), voters, k, table.rows)
-        found = search.of_rows(voters.rows, leave_out=True, progress=progress)
+        return search.of_rows(voters.rows, leave_out=True, progress=progress)
+
+    def _tested(self, numbers: slice) -> np.ndarray | slice:
         if isinstance(self.splits, LeaveOneOut):
-            return found
-        return found[np.concatenate([test for _, test in self.splits])]
+            return numbers
+        return np.concatenate([test for _, test in self.splits[numbers]])
 
     def _folds(self) -> np.ndarray | None:
         """Each row's split, if it is tested in just one and trains in all the others."""
