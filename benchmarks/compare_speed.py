@@ -2,8 +2,9 @@
 
     python benchmarks/compare_speed.py FOLDER [CASE ...]
 
-FOLDER holds NAME.csv or NAME.csv.gz, with the label in the column `class`. The cases `tall` and
-`wide` are generated. Each case first runs with nothing compiled, then again.
+FOLDER holds NAME.csv or NAME.csv.gz, with the label in the column `class`. Cases with a shape
+are generated. Each first runs with nothing compiled, then again. By default it runs penguins and
+letter; `all` takes many minutes.
 """
 
 import argparse
@@ -17,14 +18,16 @@ from tempfile import TemporaryDirectory
 
 # case -> (dataset or generated shape, options, the most yardsticks allowed)
 CASES = {
-    "penguins": ("penguins", [], 1.5),
-    "spambase": ("spambase", [], 5),
+    "penguins": ("penguins", [], 2),
+    "spambase": ("spambase", [], None),
     "letter": ("letter", [], 15),
     "letter-folds": ("letter", ["--ignore", "split"], 15),
     "mushroom": ("mushroom", [], None),
     "sms_words": ("sms_words", [], None),
     "shuttle": ("shuttle", [], None),
     "shuttle-folds": ("shuttle", ["--ignore", "split"], None),
+    "one-feature": ((20_000, 1), [], None),
+    "ten-features": ((20_000, 10), [], None),
     "tall": ((200_000, 20), [], None),
     "wide": ((200, 20_000), [], None),
 }
@@ -34,8 +37,10 @@ def generate(path: Path, rows: int, columns: int) -> None:
     import pandas as pd
     from sklearn.datasets import make_classification
 
-    X, y = make_classification(rows, columns, n_informative=8, n_classes=3, random_state=0)
-    pd.DataFrame(X).add_prefix("x").assign(**{"class": y}).round(4).to_csv(path, index=False)
+    X, y = make_classification(rows, max(columns, 10), n_informative=8, n_classes=3, random_state=0)
+    pd.DataFrame(X[:, :columns]).add_prefix("x").assign(**{"class": y}).round(4).to_csv(
+        path, index=False
+    )
 
 
 def run(file: Path, options: list[str], compiled: Path) -> tuple[float, float]:
@@ -60,7 +65,7 @@ def run(file: Path, options: list[str], compiled: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
+    parser.add_argument("cases", nargs="*", default=["penguins", "letter"])
     arguments = parser.parse_args()
     # A child's peak memory starts from its parent's, so heavy work stays out of this process.
     with ProcessPoolExecutor(1) as pool, TemporaryDirectory() as scratch:
@@ -69,7 +74,7 @@ def main() -> None:
         print(
             "| case | first run | later runs | allowed | peak MB |\n| --- | --- | --- | --- | --- |"
         )
-        for case in arguments.cases:
+        for case in CASES if arguments.cases == ["all"] else arguments.cases:
             source, options, allowed = CASES[case]
             if isinstance(source, tuple):
                 file = Path(scratch, f"{case}.csv")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.io.labelled import LabelledTable
-from knnlab.studies.dataset import estimators
+from knnlab.studies.dataset import evaluate
 from knnlab.studies.dataset.evaluate import evaluate_splits
 from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.settings import ComparisonSettings
@@ -40,8 +40,8 @@ def clinic(rows=90, seed=0):
 
 
 def small_forest():
-    """A context in which the forest has 10 trees; its 100 take most of a small study's time."""
-    return patch.object(estimators, "_TREES", 10)
+    """A context in which each fold's forest has only 10 trees, to save time."""
+    return patch.object(evaluate, "_TREES_IF_SMALL", 10)
 
 
 def run_study(table, **settings):

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -6,8 +8,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from made_tables import clinic
-from studies_on_disk import Study
+from made_tables import blobs, clinic, labelled, run_study, small_forest
+from studies_on_disk import REPOSITORY, Study
 from typer.testing import CliRunner
 
 from knnlab.cli.app import app
@@ -67,6 +69,42 @@ def test_what_was_left_out_stands_beside_the_verdict(file, tmp_path):
     opening = (tmp_path / "report.html").read_text().split("<img ")[0]
     for change in ("Dropped sample_id", "Left out row 6", "Read as missing"):
         assert change in said and change in opening
+
+
+def test_a_missing_code_does_not_spoil_naive_bayes(file):
+    X, labels = blobs([100, 100], gap=2.5, columns=2)
+    frame = pd.DataFrame({"glucose": (100 + 15 * X[:, 0]).round(1), "class": labels})
+    frame.loc[::12, "glucose"] = -999
+    frame.assign(age=(40 + X[::-1, 1]).round()).to_csv(file, index=False)
+    assert json.loads(compare(file, "--json").stdout)["models"]["naive_bayes"]["accuracy"] > 0.85
+
+
+def test_cells_that_are_ticked_or_empty_are_present_or_absent(file):
+    is_high = np.arange(120) % 2 == 0
+    ticks = np.random.default_rng(0).random((120, 6)) < np.where(is_high, 0.75, 0.2)[:, None]
+    frame = pd.DataFrame(np.where(ticks, "t", ""), columns=list("abcdef"))
+    frame.assign(**{"class": is_high}).to_csv(file, index=False)
+    assert json.loads(compare(file, "--json").stdout)["models"]["naive_bayes"]["accuracy"] > 0.8
+
+
+def test_one_feature_is_not_searched_by_cosine_where_all_rows_tie():
+    tables, _ = run_study(labelled(*blobs([30, 30], columns=1)), splits=2)
+    assert set(tables["sweep"]["metric"]) == set(tables["choices"]["metric"]) == {"euclidean"}
+
+
+def test_the_manuals_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate(["clinic", "later", "today"]):
+        rows = clinic(40, seed).rename(columns={"class": "diagnosis"})
+        rows.to_csv(f"{name}.csv", index=False)
+    manual = (REPOSITORY / "docs/your-table.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^knnlab (.+)", manual, re.MULTILINE)
+    for command in commands:
+        arguments = shlex.split(command, comments=True)
+        arguments += ["--splits", "2"] if arguments[0] == "compare" else []
+        with small_forest():
+            assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert len(pd.read_csv("predictions.csv")) == len(pd.read_csv("answers.csv")) == 40
 
 
 def test_a_class_named_error_is_no_error_to_dvc(file):

@@ -187,6 +187,14 @@ def test_k_is_chosen_without_a_rows_own_group():
     assert apart == 1 and whole < 0.7
 
 
+def test_a_copy_joins_two_groups_but_a_row_that_all_groups_share_does_not():
+    (X, labels), groups = blobs([50, 50]), np.arange(100) // 5
+    X[5] = X[0]
+    assert Rows.of(labelled(X, labels, groups)).units.max() + 1 == 19
+    X[:50:5], X[50::5] = X[0], X[50]
+    assert Rows.of(labelled(X, labels, groups)).units.max() + 1 == 20
+
+
 def test_too_many_categories_for_the_rows_are_refused_before_any_work():
     rows = np.arange(70_000)
     with pytest.raises(InputError, match="ignore 'town'"):

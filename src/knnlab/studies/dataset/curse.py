@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA, KernelPCA
 
+from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.knn import KNNClassifier
 from knnlab.classifiers.weights import relevance
 from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_neighbour
@@ -70,7 +71,9 @@ def rescues(training: Training, knn: KNNClassifier, X: Any) -> dict[str, Rescue]
     labels, seed = knn.labels_, training.recipe.seed
     splits = inner_splits(labels, training.groups, seed)
     most_k = min(DEFAULT_LARGEST_K, *(len(fitted) for fitted, _ in splits))
-    scorer = knn._scorer(labels, training.groups).subset(np.hstack([held for _, held in splits]))
+    positive = None if training.positive is None else list(knn.classes_).index(training.positive)
+    scorer = Scorer(knn.criterion, labels, positive=positive)
+    scorer = scorer.subset(np.hstack([held for _, held in splits]))
 
     def select(points: np.ndarray, labels: np.ndarray, queries: np.ndarray) -> Reduced:
         source = knn.space_.encoding.source

@@ -38,7 +38,6 @@ _ONE_INNER_FOLD_ABOVE = 3_000  # rows
 _MOST_IN_INNER_FOLD = 2_000  # rows
 _TREE_DIGITS = 5  # of a feature's spread; float32 leaves noise beyond them
 _MOST_FOR_LOGISTIC = 50_000  # rows
-_TREES = 100
 _MOST_FOR_EACH_TREE = 20_000  # rows, in the forest
 _THREADED_FROM = 2_000  # rows; for fewer, a tree is grown before a thread can be handed it
 _MOST_WORD_CELLS = 20_000_000
@@ -102,13 +101,16 @@ class Logistic(_Wrapped):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class Forest(_Wrapped):
     """scikit-learn's default random forest, each of whose trees draws up to 20,000 rows."""
+
+    trees: int = 100
 
     def fit(self, X: Any, y: Any) -> Self:
         matrix, labels = self._fit_matrix(X, y)
         self.model_ = RandomForestClassifier(
-            _TREES,
+            self.trees,
             max_samples=_MOST_FOR_EACH_TREE if len(labels) > _MOST_FOR_EACH_TREE else None,
             n_jobs=thread_count() if len(labels) >= _THREADED_FROM else None,
             random_state=self.random_state,

@@ -17,6 +17,9 @@ from knnlab.studies.dataset.problem import Problem
 
 _DECIMALS = 5  # a job's CSV keeps ten digits, and must give back these very numbers
 _LEAST_PROBABILITY = 1e-300
+# Over a small table's many splits, 100 trees would take as long as all the other models.
+_SMALL_TABLE = 1_000  # rows
+_TREES_IF_SMALL = 50
 
 
 class Answers(NamedTuple):
@@ -96,7 +99,8 @@ def _answers(
         return Answers(in_table[proba.argmax(axis=1)], every_class)
 
     for model in MODELS:
-        estimator = training.fit(model)
+        is_halved = model == "forest" and problem.plan.folds and len(rows.labels) <= _SMALL_TABLE
+        estimator = training.fit(model, {"trees": _TREES_IF_SMALL} if is_halved else {})
         proba = estimator.predict_proba(X)
         yield model, answers(proba)
         if model == "tree":

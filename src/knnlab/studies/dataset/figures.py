@@ -32,6 +32,7 @@ from knnlab.studies.dataset.metrics import (
     show_score,
     title,
 )
+from knnlab.studies.dataset.verdict import MOST_ADVISED
 
 _MOST_CLASSES_SIDE_BY_SIDE = 4
 _MOST_DIGITS_SIDE_BY_SIDE = 16  # along a row of one matrix
@@ -56,8 +57,8 @@ def _scores(scores: pd.DataFrame, metrics: DatasetMetrics) -> Drawing:
         headline = "These scores rest on repeated rows"
     elif verdict["winner"]:
         headline = f"Clearly ahead of every other model: {leaders[0]}"
-    elif verdict["leaders_beat_the_rest"]:
-        headline = f"No clear winner between {joined(leaders, most=3)}"
+    elif verdict["leaders_beat_the_rest"] and len(leaders) <= MOST_ADVISED:
+        headline = f"No clear winner between {joined(leaders)}"
     else:
         headline = f"Best {SCORES[criterion]}, but no clear winner: {leaders[0]}"
     figure, axes = new_figure(headline)

@@ -25,7 +25,7 @@ from knnlab.studies.dataset.problem import Rows
 from knnlab.studies.dataset.settings import Recipe
 
 Choices = dict[str, int | str]
-"""An estimator's parameters that are already chosen, such as k-NN's k and metric."""
+"""An estimator's parameters that are already settled, such as k-NN's k and metric."""
 
 _MOST_LEFT_OUT = 5_000  # rows; as many as k-NN's own default
 

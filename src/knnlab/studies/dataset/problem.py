@@ -48,8 +48,11 @@ class Rows:
         if table.groups is not None:
             groups = pd.factorize(table.groups, sort=True)[0]
         order = np.lexsort((groups, labels, np.bincount(labels)[labels], patterns))
-        if is_copy.any() and not split_copies:
-            groups = join_groups(groups, patterns, is_copy)
+        joined = join_groups(groups, patterns, is_copy)
+        if table.groups is not None and 2 * len(np.unique(joined)) < groups.max() + 1:
+            is_copy[:] = False  # rows that so many subjects share are common, not copied
+        elif not split_copies:
+            groups = joined
         units = pd.factorize(groups[order])[0][order.argsort()]
         names = np.array([str(label) for label in classes], dtype=object)
         return cls(table, inputs, labels, names, patterns, is_copy, units, order)

@@ -249,7 +249,7 @@ def _without_repeats(results: Results, verdict: Ranking) -> tuple[pd.DataFrame, 
         unknown = pd.DataFrame(np.nan, results.models, columns)
         return unknown, repeats, is_suspect and is_repeat.mean() > 0.5
 
-    _, without = _, repeats["verdict_without"] = fresh.rank()
+    repeats["verdict_without"] = without = fresh.rank()[1]
     in_the_lead = [leader, *verdict["level_with_leader"]]
     is_overturned = not without["beat_chance"] or without["leader"] not in in_the_lead
     # Fewer rows alone can change a verdict, so the score itself must clearly change.

@@ -13,6 +13,7 @@ from knnlab.studies.dataset.metrics import (
 )
 
 LEFT_OUT = "What was left out?"
+MOST_ADVISED = 3  # models; to recommend more together would be no advice
 
 _FEWEST_SPLITS = 5
 _ENOUGH_SPLITS = 10
@@ -96,7 +97,7 @@ def _close_race(metrics: DatasetMetrics, score: str, chance: str) -> str:
     rivals = [_scored(metrics, model) for model in level]
     behind = [model for model in ranked(metrics) if model not in (leader, *level, "majority")]
     beaten = joined([*map(named, behind), chance])
-    if found["leaders_beat_the_rest"]:
+    if found["leaders_beat_the_rest"] and len(level) < MOST_ADVISED:
         return (
             f"Use {joined([_scored(metrics, leader), *rivals], 'or')}. There is no clear winner "
             f"between them, but in {score} each clearly beats {beaten}."
@@ -121,6 +122,8 @@ def _against_references(metrics: DatasetMetrics) -> str | None:
     best = f"knnlab's own best, {_scored(metrics, own)}"
     if found["reference_is_better"] and found["leader"] == reference:
         return f"{start} is clearly better than {best}."
+    if found["leader"] == reference and own in found["level_with_leader"]:
+        return f"{start} scores better than {best}, though not clearly."
     return f"{start} scores better than {best}."
 
 
