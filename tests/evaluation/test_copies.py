@@ -18,11 +18,18 @@ def passengers(rng):
     return pd.get_dummies(table).to_numpy(float)
 
 
+def votes(rng):
+    """Two parties, whose members mostly vote alike, but for two free votes."""
+    dissent = rng.random((400, 16)) < [0.5, 0.5, *[0.1] * 14]
+    return 1.0 * (dissent ^ (rng.random((400, 1)) < 0.5))
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(
     "make",
     [
         passengers,
+        votes,
         lambda rng: rng.normal(size=(1000, 2)).round(2),
         lambda rng: rng.normal(size=(5000, 1)).round(3),
         lambda rng: rng.integers(5, size=(500, 6)).astype(float),

@@ -8,6 +8,7 @@ from scipy.special import pdtrc
 _RARE = 0.5  # a row that expects fewer equal rows than this should have none
 _LEVEL = 0.001
 _EXCESS = 2  # times what chance gives; related features alone can explain less
+_USUAL_VALUE = 0.75  # of the rows; too few differ from such a value to go by
 
 
 def number_patterns(values: np.ndarray) -> np.ndarray:
@@ -28,7 +29,7 @@ def find_copies(
 
     Chance is judged as if the features were unrelated. `parts` says how many features each value
     counts as, such as the words of a text. Nothing is a copy if most rows expect an equal anyway,
-    or if equal rows mostly differ in class, as records of different things do.
+    if equal rows mostly differ in class, or if rows that are nearly equal are as common.
 
     >>> values = np.random.default_rng(0).normal(size=(50, 3))[[*range(50), 0, 1]]
     >>> labels = np.zeros(52, dtype=int)
@@ -36,13 +37,13 @@ def find_copies(
     [4, 0]
     """
     rows = len(values)
-    is_repeated = np.bincount(patterns)[patterns] > 1
+    is_repeated = _equals(patterns) > 0
     if not is_repeated.any():
         return is_repeated
+    codes = np.array([np.unique(column, return_inverse=True)[1] for column in values.T])
     expected = np.full(rows, rows - 1.0)
-    for column, weight in zip(values.T, np.broadcast_to(parts, values.shape).T, strict=True):
-        _, position, counts = np.unique(column, return_inverse=True, return_counts=True)
-        expected *= ((counts[position] - 1) / (rows - 1)) ** weight
+    for column, weight in zip(codes, np.broadcast_to(parts, values.shape).T, strict=True):
+        expected *= (_equals(column) / (rows - 1)) ** weight
     has_equal, is_rare = -np.expm1(-expected), expected < _RARE
     is_copy = is_repeated & is_rare
     found, by_chance = is_copy.sum(), has_equal[is_rare].sum()
@@ -52,8 +53,32 @@ def find_copies(
         and found > _EXCESS * by_chance
         and pdtrc(found // 2 - 1, by_chance / 2) < _LEVEL  # equal rows come in pairs
         and is_mixed[is_copy].mean() < 0.5
+        and found > _EXCESS * _explained_by_near_misses(codes, is_rare)
     )
     return is_copy & are_copies
+
+
+def _explained_by_near_misses(codes: np.ndarray, chosen: np.ndarray) -> float:
+    """How many `chosen` rows should have an equal, given the rows that differ in one feature.
+
+    Related features make equal rows likelier, but near misses too, which copying does not.
+    `codes` numbers each feature's values, (features, rows).
+    """
+    # Sums of random multiples, which wrap around, stand for whole rows.
+    terms = codes * np.random.default_rng(0).integers(2**62, size=(len(codes), 1))
+    keys = terms.sum(axis=0)
+    equal, explained = _equals(keys), []
+    for column, term in zip(codes, terms, strict=True):
+        share = _equals(column) / len(column)
+        odds = np.where(share < _USUAL_VALUE, share / (1 - share), 0)
+        explained.append(-np.expm1((equal - _equals(keys - term)) * odds)[chosen].sum())
+    return max(explained)
+
+
+def _equals(keys: np.ndarray) -> np.ndarray:
+    """How many of the other keys equal each."""
+    _, position, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[position] - 1
 
 
 def join_groups(groups: np.ndarray, patterns: np.ndarray, is_copy: np.ndarray) -> np.ndarray:

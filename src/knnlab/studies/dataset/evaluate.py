@@ -49,7 +49,8 @@ def evaluate_splits(
     numbers, parts, others = range(job, len(problem.plan.splits), jobs), [], others or {}
     for done, number in enumerate(numbers):
         train, test = problem.plan.splits[number]
-        columns, choices = {"split": np.full(len(test), number), "row": test}, {"split": number}
+        columns = {"split": np.full(len(test), number), "row": test}
+        choices: dict[str, object] = {"split": number}
         for at, (model, answers) in enumerate(_answers(problem, train, test, choices, others), 1):
             columns |= _columns(model, answers, problem, test)
             if progress:
