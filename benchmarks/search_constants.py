@@ -111,7 +111,7 @@ def main() -> None:
     crossover(search, "FEW_QUERIES", [8, 16, 32, 64, 128], partial(searching, 5000, 100))
     crossover(dense, "TREE_FROM_QUERIES", [50, 100, 200, 400, 800], partial(searching, 20_000, 6))
     crossover(dense, "ROUNDED_FROM_COLUMNS", [4, 8, 12, 16, 24], lambda d: searching(8000, d, 2000))
-    crossover(sketch, "DIFFUSE_FROM_COLUMNS", [36, 48, 72, 100], leaving_out)
+    crossover(sketch, "DIFFUSE_FROM_COLUMNS", [50, 80, 120, 200], leaving_out)
     crossover(sharing, "SHARE_RAW_FROM", [0.48, 0.8, 1.12, 1.6], partial(sweeping, None))
     crossover(sharing, "SHARE_SCALED_FROM", [1.12, 1.6, 2.4, 3.2], partial(sweeping, "standard"))
 

@@ -83,7 +83,7 @@ def make_table(kind, rows, columns, seed=0):
     return KINDS[kind](np.random.default_rng(seed), (rows, columns)).astype(float)
 
 
-def tables(rows=(5, 40, 130, 400), columns=(1, 2, 5, 17, 70)):
+def tables(rows=(5, 40, 130, 400), columns=(1, 2, 5, 17, 130)):
     return st.builds(
         make_table,
         st.sampled_from(list(KINDS)),

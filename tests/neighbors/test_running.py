@@ -92,7 +92,7 @@ def test_threads_change_no_answer_and_progress_rises_to_1(tier, monkeypatch, sca
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_threads_that_score_each_pair_once_lose_no_neighbour(compiled, three_threads, metric):
-    X = make_table("small integers", 2901, 90)
+    X = make_table("small integers", 2301, 130)
     found = Searcher(X, metric).left_out(9).indices
     np.testing.assert_array_equal(found[::19], slow_nearest(X, X[::19], 10, metric)[:, 1:])
 

@@ -10,7 +10,7 @@ from knnlab.neighbors.search import Searcher, split_neighbors
 def run_every_kernel() -> None:
     """In the order in which a comparison of models needs them."""
     rng = np.random.default_rng(0)
-    wide, narrow = rng.normal(size=(600, 60)), rng.integers(9, size=(600, 2))
+    wide, narrow = rng.normal(size=(600, 130)), rng.integers(9, size=(600, 2))
     splits = [(np.arange(300), np.arange(300, 600))] * 10
     with tiers.repeated(1e12):
         for X in (wide, narrow, rng.random((600, 200)) < 0.01):

@@ -17,7 +17,7 @@ from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import LEAST_SIZE, Space, median, power_of_two, too_uneven
 from knnlab.neighbors.threads import blocks, lazy, run_all
 
-DIFFUSE_FROM_COLUMNS = 48  # see benchmarks/search_constants.py
+DIFFUSE_FROM_COLUMNS = 120  # see benchmarks/search_constants.py
 EDGE = 2.0**50  # a query's sketch is clipped here, so that its squares fit in float32
 LONGEST = 29_000  # with 2 ** 14 and their rounding, under the root of 2 ** 31
 _EDGE = np.float32(EDGE)
@@ -81,11 +81,17 @@ class Sketcher:
 
     @lazy
     def is_diffuse(self) -> bool:
-        """Whether the table is wide, and boxes in its widest columns would rule out little."""
-        spreads = np.sort(self.table.points[:: len(self.table.points) // 64 + 1].var(axis=0))
-        return (
-            self.width >= DIFFUSE_FROM_COLUMNS and 2 * spreads[-BOX_COLUMNS:].sum() < spreads.sum()
-        )
+        """Whether the table is wide, and boxes in its widest columns would rule out little.
+
+        That is so if in those columns a typical pair is no farther apart than a near pair in all.
+        """
+        if self.width < DIFFUSE_FROM_COLUMNS:
+            return False
+        sample = self.table.points[:: len(self.table.points) // 64 + 1].astype(float)
+        in_boxes = 2 * np.sort(sample.var(axis=0))[-BOX_COLUMNS:].sum()
+        squares = np.vecdot(sample, sample)
+        apart = np.sort(squares[:, None] + squares - 2 * sample @ sample.T)
+        return bool(in_boxes < np.median(apart[:, :2].max(axis=1)))
 
     @lazy
     def unit(self) -> float:
