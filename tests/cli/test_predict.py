@@ -91,6 +91,13 @@ def test_new_rows_are_read_by_the_training_tables_decimal_mark():
     assert "high (1)" in run("predict", "m", "new.csv")
 
 
+def test_numbers_that_are_declared_as_codes_stay_categories():
+    zones = np.random.default_rng(0).integers(100, 115, 120)
+    pd.DataFrame({"zone": zones, "class": zones % 2}).to_csv("clinic.csv", index=False)
+    compare("--categorical", "zone", "--save", "m", "--model", "naive_bayes")
+    assert "accuracy 100.0%" in run("predict", "m", "clinic.csv")
+
+
 def test_format_version_1_opens():
     Path("m").write_text(VERSION_1)
     Path("new.csv").write_text("ward,dose\neast,1.5\nwest,8.5\n")

@@ -1,7 +1,7 @@
 """`knnlab.compare`: the study of a table, from Python."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
 from pathlib import Path
@@ -275,8 +275,8 @@ class _GivenRows:
         return _safe_indexing(self.X, chosen), y, rows.groups_of(chosen)
 
     def training(self) -> Training:
-        training = Training.of(*self.take(self.problem.rows.order), self.problem.recipe)
-        return replace(training, categorical=self.categorical)
+        rows = self.take(self.problem.rows.order)
+        return Training.of(*rows, self.problem.recipe, self.categorical)
 
     def fit_users(self, name: str, chosen: np.ndarray) -> Any:
         try:
@@ -328,8 +328,8 @@ def _labelled(
         table = pd.DataFrame(values, columns=features.names)
         for name, categories in zip(features.names, features.categories, strict=True):
             if categories is not None:
-                table[name] = table[name].map(dict(enumerate(map(show_value, categories))))
-                table[name] = table[name].astype("str")
+                spelt = dict(enumerate(map(show_value, categories)))
+                table[name] = table[name].map(spelt).astype(object)
     numbers = read_groups(groups, len(codes))
     return LabelledTable(
         table,

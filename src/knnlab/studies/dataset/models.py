@@ -40,20 +40,27 @@ class Training:
     recipe: Recipe
     words: WordCounts
     positive: Any  # the positive class as `y` has it, or None
-    categorical: Selection = None
+    categorical: Selection
 
     @classmethod
-    def of(cls, X: Any, y: np.ndarray, groups: np.ndarray | None, recipe: Recipe) -> "Training":
+    def of(
+        cls,
+        X: Any,
+        y: np.ndarray,
+        groups: np.ndarray | None,
+        recipe: Recipe,
+        categorical: Selection,
+    ) -> "Training":
         words = WordCounts(recipe.text).fit(X)
         positive = next((label for label in set(y.tolist()) if str(label) == recipe.positive), None)
-        return cls(words.transform(X), y, groups, recipe, words, positive)
+        return cls(words.transform(X), y, groups, recipe, words, positive, categorical)
 
     @classmethod
     def on(cls, rows: Rows, chosen: np.ndarray, recipe: Recipe) -> "Training":
         """The rows at the `chosen` positions, with the table's own labels."""
         rows.check_trainable(chosen)
-        y = rows.table.labels.to_numpy()[chosen]
-        return cls.of(rows.inputs.iloc[chosen], y, rows.groups_of(chosen), recipe)
+        X, y = rows.inputs.iloc[chosen], rows.table.labels.to_numpy()[chosen]
+        return cls.of(X, y, rows.groups_of(chosen), recipe, rows.table.categorical)
 
     def renumbered(self) -> "Training":
         """With the classes numbered as they first appear, so that no name decides a tied vote."""

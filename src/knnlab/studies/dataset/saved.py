@@ -93,12 +93,14 @@ class SavedModel(BaseModel):
     def inputs(self) -> pd.DataFrame:
         """The training rows, with the columns in the order that reading gives."""
         numbers = pd.DataFrame(self.numeric, dtype=float)
-        table = pd.concat([numbers, pd.DataFrame(self.categorical, dtype="str")], axis="columns")
+        table = pd.concat([numbers, pd.DataFrame(self.categorical, dtype=object)], axis="columns")
         rules = sorted(self.reading_rules.features, key=lambda rule: rule.kind == "text")
         return table[[rule.name for rule in rules]]
 
     def fit(self) -> Any:
         """A fitted estimator, for rows that were read by `reading_rules`."""
         groups = None if self.groups is None else np.array(self.groups)
-        training = Training.of(self.inputs(), np.array(self.labels, object), groups, self.recipe)
+        categorical = [name for name in self.categorical if name not in self.recipe.text]
+        labels = np.array(self.labels, dtype=object)
+        training = Training.of(self.inputs(), labels, groups, self.recipe, categorical)
         return training.for_raw_rows(training.fit(self.model, self.choices))

@@ -40,7 +40,9 @@ def scores_table(metrics: DatasetMetrics, in_full: bool = False) -> Table:
     f1 = "the mean over the classes"
     if metrics["positive"] is not None:
         f1 = f"for {metrics['positive']!r}"
-    caption = f"Ranked by {SCORES[criterion]}. F1 is {f1}, ± one standard error, † a reference."
+    caption = (
+        f"Ranked by {SCORES[criterion]}, ± one standard error. F1 is {f1}; † marks a reference."
+    )
     return Table(caption, pd.DataFrame(rows))
 
 
