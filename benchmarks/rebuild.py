@@ -5,6 +5,7 @@
 Each clean build runs in a fresh clone of HEAD, so it pays for whatever has to be compiled.
 """
 
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -30,6 +31,12 @@ def clean_build(clone: Path, target: str) -> float:
     return seconds(clone, target)
 
 
+def after_a_new_seed(study: Path, seed: int) -> float:
+    params = study / "params.yaml"
+    params.write_text(re.sub(r"(B1: .*seed:) \d+", rf"\1 {seed}", params.read_text()))
+    return seconds(study)
+
+
 def main() -> None:
     unit = yardstick()
     print(f"One yardstick: {unit:.2f} s\n\n| build | seconds | ratio |\n| --- | --- | --- |")
@@ -38,6 +45,8 @@ def main() -> None:
             clones = [Path(scratch, f"{target}-{repeat}") for repeat in range(REPEATS)]
             taken = median(clean_build(clone, target) for clone in clones)
             print(f"| clean `{target}` | {taken:.1f} | {taken / unit:.1f} yardsticks |", flush=True)
+        taken = median(after_a_new_seed(clones[0], seed) for seed in range(2 * REPEATS - 1))
+        print(f"| one section's seed changed | {taken:.1f} | {taken / unit:.1f} yardsticks |")
         Path(scratch, "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
         idle, bare = (
             median(seconds(folder) for _ in range(2 * REPEATS + 1))

@@ -1,5 +1,6 @@
 import doctest
 import re
+import runpy
 
 import pytest
 from studies_on_disk import REPOSITORY
@@ -30,3 +31,9 @@ def test_links_lead_somewhere(page):
         target = PAGES[page].parent / (file or page)
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("page", ["commands.md", "all-settings.md", "api.md"])
+def test_the_reference_is_current(page):
+    written = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))["page"](page)
+    assert text_of(PAGES[page]) == written, "run `python docs/write_reference.py`"

@@ -8,6 +8,7 @@ Snakemake's own doing.
 
 import atexit
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -39,6 +40,7 @@ from knnlab.tracking.receipts import (
 )
 
 _MOST_CAUSES = 5
+_LEAST_FREE_BYTES = 50 * 10**6  # about what the default study writes
 # Unlike Snakemake's own lock, the operating system frees this one when the process dies.
 _LOCK = FileLock(Path(".snakemake/building.lock"), thread_local=False)
 
@@ -80,6 +82,9 @@ class Build:
             _LOCK.acquire(timeout=2)  # long enough for another's dry run
         except Timeout:
             raise InputError("Snakemake is already running in this folder; wait for it") from None
+        if shutil.disk_usage(".").free < _LEAST_FREE_BYTES:
+            raise InputError("the disk is nearly full; free some space, then run again")
+        logging.raiseExceptions = False  # or a disk that fills gives a traceback for each log line
         # A job that outlived a killed Snakemake publishes nothing once its folder here is gone.
         shutil.rmtree(STAGING, ignore_errors=True)
         SETTINGS.write_text(self.settings.model_dump_json(), encoding="utf-8")
