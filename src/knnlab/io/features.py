@@ -42,10 +42,13 @@ class _Numbers(NamedTuple):
         values = read_numbers(column, rule)
         return cls(rule, values, distinct_numbers(values))
 
+    def codes(self) -> list[float]:
+        return missing_codes(self.values, self.distinct)
+
 
 @dataclass
-class Features:
-    """The columns that are kept, each with its rule and its values, and the unfit ones."""
+class FeatureReader:
+    """Collects the columns that are kept, each with its rule and values, and the unfit ones."""
 
     labels: Categories
     log: Log
@@ -69,16 +72,11 @@ class Features:
             else:
                 self._add_words(column)
         decimal = settle_decimal_mark(source, numeric, decimal)
-        # A code that is plain in one column holds in each other that it is far from.
+        # A negative code that is plain in one column holds in each other that it is far from.
         negative = (_Numbers.of(c) for c in numeric if np.fmin.reduce(c.values) <= -9)
-        shared = {code for each in negative for code in missing_codes(*each[1:]) if code <= -9}
+        shared = {code for numbers in negative for code in numbers.codes() if code <= -9}
         for column in numeric:
-            numbers = _Numbers.of(column)
-            codes = [] if column.keep else missing_codes(numbers.values, numbers.distinct)
-            if shared and not column.keep:
-                rest = numbers.distinct[~np.isin(numbers.distinct, [*shared, *codes])]
-                codes += [code for code in shared if is_far(code, rest)]
-            self._add_numbers(column, _Numbers.of(column, set(codes)) if codes else numbers)
+            self._add_numbers(column, _without_codes(column, shared))
         return decimal
 
     def subjects(self) -> list[Column]:
@@ -210,6 +208,18 @@ class Features:
 
 def read_text(column: Column) -> pd.Series:
     return pd.Series(column.written(), dtype=str)
+
+
+def _without_codes(column: Column, shared: set[float]) -> _Numbers:
+    """The column's numbers, with its own codes and the table's `shared` ones as missing."""
+    numbers = _Numbers.of(column)
+    if column.keep:
+        return numbers
+    codes = set(numbers.codes())
+    if shared:
+        rest = numbers.distinct[~np.isin(numbers.distinct, [*shared, *codes])]
+        codes |= {code for code in shared if is_far(code, rest)}
+    return _Numbers.of(column, codes) if codes else numbers
 
 
 def _is_numeric(column: Column) -> bool:

@@ -112,9 +112,8 @@ def settle_decimal_mark(
                 "--decimal .",
                 "--decimal ,",
             )
-        column.values[doubtful[thousands][at]] = np.rint(
-            1000 * column.values[doubtful[thousands][at]]
-        )
+        are_thousands = doubtful[thousands][at]
+        column.values[are_thousands] = np.rint(1000 * column.values[are_thousands])
     return mark
 
 

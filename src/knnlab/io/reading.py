@@ -13,7 +13,7 @@ from knnlab.errors import InputError
 from knnlab.io import roles
 from knnlab.io.categories import Categories, log_spellings, read_categories
 from knnlab.io.cells import EMPTY
-from knnlab.io.features import Features, read_text
+from knnlab.io.features import FeatureReader, read_text
 from knnlab.io.formats.opening import open_table
 from knnlab.io.grid import Grid
 from knnlab.io.labelled import LabelledTable, NewRows
@@ -28,6 +28,7 @@ from knnlab.io.settings import TableSettings
 from knnlab.io.source import Column, Log, Refusal, Source, Unfit, spelt
 from knnlab.results.wording import joined
 
+# Columns that are dropped for these reasons stand beside the predictions for new rows.
 _NAMING_ROWS = {Unfit.IDENTIFIER, Unfit.DISTINCT, Unfit.ROW_NUMBER, Unfit.SUBJECT, Unfit.SHARED}
 
 
@@ -81,7 +82,7 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
     if target in (group, split) or (group and group is split):
         raise InputError("the target, the group and the split need a column each; name others")
 
-    features = Features(labels, log)
+    features = FeatureReader(labels, log)
     if split in [source.columns[at] for name in settings.ignore for at in names.matches(name)]:
         split = None
     free = _set_aside(source, {target, group, split}, settings.no_header, features.unfit)
@@ -91,12 +92,14 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
     decimal = features.read(source, [c for c in free if c not in splits], settings.decimal)
     is_test = None if split is None else roles.read_split(split, log)
     subjects = features.subjects()
-    groups = None if group is None else roles.read_groups(group, log, asked_for=True)
-    if groups is not None and split and (divided := _divided(groups, is_test)):
-        raise Refusal(divided, "correct it", split.option("ignore"))
-    if groups is None and subjects and settings.no_group:
+    groups = None
+    if group is not None:
+        groups = roles.read_groups(group, log, asked_for=True)
+        if split and (divided := _divided(groups, is_test)):
+            raise Refusal(divided, "correct it", split.option("ignore"))
+    elif subjects and settings.no_group:
         log.caution("Rows that belong together may be split, which flatters scores", subjects[0])
-    elif groups is None and subjects:
+    elif subjects:
         groups = _subjects_as_groups(subjects[0], is_test, features, log)
     if groups is not None:
         features.restore_within(groups)
@@ -105,29 +108,28 @@ def _labelled(source: Source, settings: TableSettings, log: Log) -> LabelledTabl
 
     unfit = sorted(features.unfit.items(), key=lambda entry: natural_order(entry[0].name))
     naming = {c.name for c, reason in unfit if reason in _NAMING_ROWS | {Unfit.META}}
-    filled = (at for at, column in enumerate(source.columns, 1) if column.kinds.max() > EMPTY)
     rules = ReadingRules(
         target=target_rule,
         features=tuple(features.rules[name] for name in sorted(features.rules, key=natural_order)),
         identifiers=tuple(sorted(naming if groups is None else {*naming, groups.name})),
-        headerless_width=max(filled) if settings.no_header else None,
+        headerless_width=source.width if settings.no_header else None,
         decimal=decimal,
         encoding=settings.encoding,
     )
     table, texts = _frames(rules.features, features.values, len(labels.codes))
-    positive = settings.positive and (
-        target_rule.categories.get(settings.positive) or settings.positive
-    )
+    positive = None
+    if typed := settings.positive:
+        positive = find_label(target_rule.categories.get(typed) or typed, labels.names)
     return LabelledTable(
-        table,
-        pd.Series(labels.as_text(), name=target.name),
-        groups,
-        is_test,
-        find_label(positive, labels.names) if positive else None,
-        {column.name: reason.value for column, reason in unfit},
-        texts,
-        rules,
-        target.rows,
+        features=table,
+        labels=pd.Series(labels.as_text(), name=target.name),
+        groups=groups,
+        is_test=is_test,
+        positive=positive,
+        dropped={column.name: reason.value for column, reason in unfit},
+        texts=texts,
+        rules=rules,
+        file_rows=target.rows,
         **vars(log.findings()),
     )
 
@@ -166,7 +168,7 @@ def _set_aside(
     """The columns to consider, in order of name. One with no name and no values just goes."""
     free = []
     for column, name in zip(source.columns, source.header, strict=True):
-        if column in taken or not (name or column.kinds.max() > EMPTY):
+        if column in taken or (column.is_empty and not name):
             continue
         is_weight = column.unfit is Unfit.WEIGHT and not column.keep
         if is_weight and (odd := column.values != column.values[0]).any():
@@ -200,7 +202,7 @@ def _divided(groups: pd.Series, is_test: pd.Series | None) -> str | None:
 
 
 def _subjects_as_groups(
-    column: Column, is_test: pd.Series | None, features: Features, log: Log
+    column: Column, is_test: pd.Series | None, features: FeatureReader, log: Log
 ) -> pd.Series | None:
     groups = roles.read_groups(column, log, asked_for=False)
     if divided := _divided(groups, is_test):
@@ -247,13 +249,12 @@ def _frames(
 def _name_by_position(source: Source, width: int, target: str) -> None:
     """Give columns the names that they had in a training table with no header."""
     names = [f"column {position}" for position in range(1, width + 1)]
-    filled = max(at for at, column in enumerate(source.columns, 1) if column.kinds.max() > EMPTY)
     if len(source.columns) == width - 1:
         names.remove(target)
-    elif len(source.columns) < width or filled > width:
+    elif len(source.columns) < width or source.width > width:
         raise InputError(
-            f"{filled} columns, and the training table has {width}; give the same ones in the "
-            "same order, with or without the class"
+            f"{source.width} columns, and the training table has {width}; give the same ones in "
+            "the same order, with or without the class"
         )
     source.columns = source.columns[: len(names)]
     for column, name in zip(source.columns, names, strict=True):

@@ -97,6 +97,10 @@ class Column:
         kinds, values, counts = self.kinds[last], self.values[last], np.bincount(of_row)
         return Spellings(encoded.dictionary.to_pylist(), kinds, values, counts, of_row)
 
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.kinds.max() == EMPTY)
+
     def written(self) -> np.ndarray:
         """Each row's text."""
         return np.array(self.spellings.texts, object)[self.spellings.of_row]
@@ -185,3 +189,8 @@ class Source:
         self.header = [tidy(column.name) for column in self.columns]
         for column, name in zip(self.columns, distinct_names(self.header), strict=True):
             column.name = name
+
+    @property
+    def width(self) -> int:
+        """The number of columns, up to the last that holds anything."""
+        return max(at for at, column in enumerate(self.columns, 1) if not column.is_empty)
