@@ -86,5 +86,5 @@ def test_stacking_misleading_neighbours_leaves_the_class_sizes():
 
 
 def test_a_huge_table_is_stacked_on_an_even_share_of_each_class(monkeypatch):
-    monkeypatch.setattr(stacking, "_MOST_CELLS", 25 * 2 * 24)
+    monkeypatch.setattr(stacking, "_MOST_VALUES", 25 * 2 * 24)
     assert_array_equal(np.bincount(SKEWED[stacking.stacked_rows(SKEWED, 2)]), [22, 3])

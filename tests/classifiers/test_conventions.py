@@ -1,5 +1,6 @@
 """What holds for every classifier of tables."""
 
+import inspect
 import re
 
 import numpy as np
@@ -251,6 +252,6 @@ def test_groups_reach_fit_through_metadata_routing():
 def test_every_parameter_and_public_method_is_documented(kind):
     for name in kind().get_params():
         assert re.search(rf"^\s*{name} : .*default=", kind.__doc__, re.MULTILINE), name
-    for name, method in vars(kind).items():
-        if callable(method) and not name.startswith("_"):
+    for name in {*vars(kind), "fit", "predict"}:
+        if callable(method := inspect.getattr_static(kind, name)) and not name.startswith("_"):
             assert "Parameters\n" in method.__doc__ and "Returns\n" in method.__doc__, name

@@ -17,7 +17,7 @@ from sklearn.metrics import log_loss, mutual_info_score, recall_score
 
 from knnlab import KNNClassifier, StackedKNNClassifier
 from knnlab.classifiers.stacked import distances
-from knnlab.classifiers.stacked.evidence import View
+from knnlab.classifiers.stacked.evidence import BaseLearner
 from knnlab.classifiers.stacked.rows import DistinctRows
 from knnlab.classifiers.stacking import stack
 from knnlab.errors import InputError
@@ -224,7 +224,7 @@ def test_bad_groups_and_class_weights_are_refused():
 def test_kriging_solves_the_textbook_system(metric):
     random = np.random.default_rng(0)
     points, query = random.normal(size=(200, 4)), random.normal(size=(1, 4))
-    view = View(
+    learner = BaseLearner(
         distances.Distance(metric, np.ones(4), np.zeros((4, 0))), points, np.full((200, 2), 0.5)
     )
     name = metric.replace("manhattan", "cityblock")
@@ -234,14 +234,14 @@ def test_kriging_solves_the_textbook_system(metric):
     system = np.ones((25, 25))
     system[:24, :24], system[24, 24] = cdist(points[near], points[near], name) - np.diag(noise), 0
     expected = np.linalg.solve(system, np.r_[far[near], 1])[:24]
-    assert_allclose(view.opinion(query, np.array([-1])).kriging_weights[0], expected, atol=1e-9)
+    assert_allclose(learner.evidence(query, np.array([-1])).kriging_weights[0], expected, atol=1e-9)
 
 
 def test_rows_that_tie_are_treated_alike_wherever_the_list_ends():
     grid = np.indices((15, 15)).reshape(2, -1).T - 7.0
     distance = distances.Distance("manhattan", np.ones(2), np.zeros((2, 0)))
-    view = View(distance, grid, np.full((225, 2), 0.5))
-    parts = view.parts(view.opinion(np.zeros((1, 2)), np.array([-1])), np.ones(2))
+    learner = BaseLearner(distance, grid, np.full((225, 2), 0.5))
+    parts = learner.contributions(learner.evidence(np.zeros((1, 2)), np.array([-1])), np.ones(2))
     parts = parts[:, 0].reshape(15, 15)
     for mirrored in parts.T, parts[::-1], parts[:, ::-1]:
         assert_allclose(mirrored, parts, atol=1e-12)

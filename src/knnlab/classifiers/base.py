@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -47,6 +48,25 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    def predict(self, X: Any) -> np.ndarray:
+        """The best class for each query; the first in `classes_`, in a tie.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
+            The queries.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            Labels.
+        """
+        winners = self._winners(X)  # first, so that an unfitted model says that it is
+        return self.classes_[winners]
+
+    def _winners(self, X: Any) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
+
     def _counts(self) -> Selection:
         return self.counts
 
@@ -88,3 +108,31 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if self.criterion not in ("accuracy", "log_loss"):
             weights = None  # the other criteria say for themselves what each class is worth
         return Scorer(self.criterion, labels, read_groups(groups, len(labels)), weights, positive)
+
+
+class GroupAwareClassifier(TableClassifier):
+    """A classifier that holds out training rows to make its choices, and keeps groups together."""
+
+    @all_or_nothing
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from the training rows, and make any choices within them.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group, such as a patient, are held out together when a choice is made.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        self._fit(X, y, groups)
+        return self
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
+        raise NotImplementedError

@@ -42,13 +42,13 @@ class Blend:
         return int(self.error.round(12).argmin()) + 1
 
     @property
-    def reach(self) -> int:
-        """The neighbours that a prediction needs: the largest k with any weight."""
+    def largest_weighted_k(self) -> int:
+        """How many neighbours a prediction needs."""
         return int(np.flatnonzero(self.weights).max(initial=0)) + 1
 
     def proba(self, found: Neighborhoods) -> np.ndarray:
-        """From `reach` neighbours or more: (queries, classes), each row summing to 1."""
-        found, ks = found.first(self.reach), np.flatnonzero(self.weights) + 1
+        """From `largest_weighted_k` neighbours or more: (queries, classes), summing to 1."""
+        found, ks = found.first(self.largest_weighted_k), np.flatnonzero(self.weights) + 1
         scores = np.zeros((len(found), found.classes))
         if self.evidence == "posterior" and self.class_weights is None:
             # A neighbour has a share of 1/k in every k that reaches it, so no k need be counted.
@@ -136,19 +136,19 @@ def fit_blend(
     >>> blend.error, blend.weights
     (array([0. , 0.5]), array([1., 0.]))
     """
-    labels, worth = scorer.labels, scorer.row_weights
+    labels, row_weights = scorer.labels, scorer.row_weights
     by_error = scorer.criterion in ("accuracy", "balanced_accuracy")
     mistakes, held, to_stack, rows = np.zeros(1), [], [], slice(0, 0)
     for found in left_out:
         rows = slice(rows.stop, rows.stop + len(found))
         is_wrong = found.winners(class_weights=class_weights).winners != labels[rows, None]
-        mistakes = mistakes + np.einsum("r,rk->k", worth[rows], is_wrong)
+        mistakes = mistakes + np.einsum("r,rk->k", row_weights[rows], is_wrong)
         if k_weights == "stacked":
             chosen = stacked_rows(labels, found.classes)
             to_stack.append(evidence_at(found[chosen[rows]], stacked_k(found.k), evidence))
         elif not by_error:
             held.append(found)
-    error = mistakes / worth.sum()
+    error = mistakes / row_weights.sum()
     blend = Blend(evidence, error, np.zeros(len(error)), class_weights=class_weights)
 
     if k_weights == "stacked":
@@ -158,10 +158,10 @@ def fit_blend(
             offsets = offsets + np.log(class_weights)
         return replace(blend, offsets=offsets, class_weights=None)
 
-    class_shares = np.bincount(labels, worth, found.classes) / worth.sum()
+    class_shares = np.bincount(labels, row_weights, found.classes) / row_weights.sum()
     if by_error:
         scores, least = 1 - error, error.min()
-        effective_rows = worth.sum() ** 2 / (worth**2).sum()
+        effective_rows = row_weights.sum() ** 2 / (row_weights**2).sum()
         spread = np.sqrt(max(least * (1 - least), 0) / effective_rows)
         guessing = class_shares.max()
     else:

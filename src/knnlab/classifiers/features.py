@@ -25,14 +25,14 @@ _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
 _MOST_NUMERIC_CODES = 10  # text with more distinct numbers than this is taken for a mistake
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Features:
     """The features' names and kinds."""
 
     names: tuple[str, ...]
     categories: tuple[tuple[Any, ...] | None, ...]
     """Each categorical feature's sorted categories, and None for each numeric one."""
-    counts: tuple[int, ...] = ()
+    counts: Sequence[int] | np.ndarray = ()
     """The positions of the numeric features that hold counts, such as of words."""
 
     @classmethod
@@ -157,9 +157,8 @@ def read_features(
     counted = [] if is_auto else _positions("counts", counts, names)
     declared = set(_positions("categorical", categorical, names))
     if is_sparse(table) and not declared:
-        features = Features(names, (None,) * len(names), tuple(counted))
-        if is_auto and are_counts(table):
-            features = replace(features, counts=tuple(range(len(names))))
+        words = np.arange(len(names)) if is_auto and are_counts(table) else counted
+        features = Features(names, (None,) * len(names), words)
         return features, features.read(table, **reading)
 
     table = dense(table)
@@ -172,12 +171,12 @@ def read_features(
         if index in declared or categories[index] not in (None, _BOOLEAN):
             raise InputError(f"counts: column {names[index]!r} is categorical; name only numbers")
         categories[index] = None
-    features = Features(names, tuple(categories), tuple(counted))
+    features = Features(names, tuple(categories), counted)
     values = features.read(table, **reading)
     if is_auto and len(numeric := np.flatnonzero(~features.is_categorical)):
         numbers = values if len(numeric) == len(names) else values[:, numeric]
         if are_counts(numbers):
-            features = replace(features, counts=tuple(numeric.tolist()))
+            features = replace(features, counts=numeric)
     return features, values
 
 

@@ -1,13 +1,13 @@
 """k-nearest-neighbour classification under the exact neighbour rule."""
 
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from knnlab.classifiers.base import TableClassifier, all_or_nothing
-from knnlab.classifiers.choice import Voting, choose_left_out, rows_to_leave_out
+from knnlab.classifiers.base import GroupAwareClassifier
+from knnlab.classifiers.choice import LeftOutChoice, Voting, choose_left_out, rows_to_leave_out
 from knnlab.classifiers.criteria import Scorer
 from knnlab.classifiers.features import Selection
 from knnlab.classifiers.inputs import (
@@ -26,7 +26,7 @@ from knnlab.neighbors.search import Searcher
 _USUAL_K = 5  # what feature weights are cross-validated for, while k is still to be chosen
 
 
-class NeighborClassifier(TableClassifier):
+class NeighborClassifier(GroupAwareClassifier):
     """A classifier that keeps its training rows, as `points_` in `space_` with `labels_`."""
 
     scale: str | None = "auto"
@@ -72,6 +72,7 @@ class NeighborClassifier(TableClassifier):
         return Searcher(self.points_, metric, weights, self.labels_, classes, self.distance_ties)
 
 
+@dataclass(eq=False, repr=False)
 class KNNClassifier(NeighborClassifier):
     """The vote of the k nearest training rows.
 
@@ -139,66 +140,36 @@ class KNNClassifier(NeighborClassifier):
     (1, 3)
     """
 
-    def __init__(
-        self,
-        n_neighbors: int | str = 5,
-        metric: str = "euclidean",
-        scale: str | None = "auto",
-        ties: str = "first_label",
-        *,
-        weights: str = "uniform",
-        distance_ties: str = "share",
-        class_weight: ClassWeight = None,
-        criterion: str = "accuracy",
-        pos_label: Any = None,
-        max_left_out: int | None = 5000,
-        column_weights: Weighting = None,
-        categorical: Selection = None,
-        counts: Selection = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.metric = metric
-        self.scale = scale
-        self.ties = ties
-        self.weights = weights
-        self.distance_ties = distance_ties
-        self.class_weight = class_weight
-        self.criterion = criterion
-        self.pos_label = pos_label
-        self.max_left_out = max_left_out
-        self.column_weights = column_weights
-        self.categorical = categorical
-        self.counts = counts
+    n_neighbors: int | str = 5
+    metric: str = "euclidean"
+    scale: str | None = "auto"
+    ties: str = "first_label"
+    _: KW_ONLY
+    weights: str = "uniform"
+    distance_ties: str = "share"
+    class_weight: ClassWeight = None
+    criterion: str = "accuracy"
+    pos_label: Any = None
+    max_left_out: int | None = 5000
+    column_weights: Weighting = None
+    categorical: Selection = None
+    counts: Selection = None
 
-    @all_or_nothing
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Keep the training rows, and make any choices within them.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
-            The training rows.
-        y : array-like of shape (n_samples,)
-            Their labels.
-        groups : array-like of shape (n_samples,), default=None
-            Rows of one group, such as a patient, are left out together when a choice is made.
-
-        Returns
-        -------
-        self : KNNClassifier
-            The fitted estimator.
-        """
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_whole_number("n_neighbors", self.n_neighbors, ["auto"])
         check_option("metric", self.metric, [*METRICS, "auto"])
-        if self.n_neighbors != "auto":
-            if self.metric == "auto":
-                raise InputError('metric="auto" is chosen along with k; set n_neighbors="auto" too')
-            self.choice_, self.n_neighbors_, self.metric_ = None, int(self.n_neighbors), self.metric
+        if self.n_neighbors == "auto":
+            self._fit_and_choose(X, y, groups)
+        elif self.metric == "auto":
+            raise InputError('metric="auto" is chosen along with k; set n_neighbors="auto" too')
+        else:
+            self.n_neighbors_, self.metric_ = int(self.n_neighbors), self.metric
             self._fit_points(X, y, groups, self.metric, self.n_neighbors_)
             check_k(self.n_neighbors_, len(self.points_))
             self.searcher_ = self._searcher(self.metric)
-            return self
+            self.choice_: LeftOutChoice | None = None
 
+    def _fit_and_choose(self, X: Any, y: Any, groups: Any) -> None:
         metrics = METRICS if self.metric == "auto" else (self.metric,)
         scorer = self._fit_points(X, y, groups, metrics[0])
         if self.points_.shape[1] == 1:  # Manhattan is then Euclidean, and cosine only a sign
@@ -208,7 +179,6 @@ class KNNClassifier(NeighborClassifier):
         choice = choose_left_out(searchers, rows, scorer, self.voting_)
         self.choice_, self.n_neighbors_, self.metric_ = choice, choice.k, choice.metric
         self.searcher_ = searchers[choice.metric]
-        return self
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
@@ -240,10 +210,8 @@ class KNNClassifier(NeighborClassifier):
 
         Parameters
         ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features), default=None
-            The queries. With None, each training row's neighbours among the others.
-        n_neighbors : int, default=None
-            How many to list. By default `n_neighbors_`.
+        X, n_neighbors
+            As in `kneighbors`.
 
         Returns
         -------
@@ -275,19 +243,3 @@ class KNNClassifier(NeighborClassifier):
         """
         found = self.neighborhoods(X)
         return self.voting_.proba(found)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The winner of each query's vote.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
-            The queries.
-
-        Returns
-        -------
-        ndarray of shape (n_queries,)
-            Labels.
-        """
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]

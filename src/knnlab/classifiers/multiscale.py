@@ -4,14 +4,13 @@ The idea is Ghosh, Chaudhuri and Murthy's (IEEE TPAMI 27(10), 2005). The formula
 reconstruction, and may differ from theirs.
 """
 
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from knnlab.classifiers.base import all_or_nothing
 from knnlab.classifiers.blend import EVIDENCE, K_WEIGHTS, fit_blend, largest_k
 from knnlab.classifiers.choice import rows_to_leave_out
 from knnlab.classifiers.features import Selection
@@ -25,6 +24,7 @@ from knnlab.neighbors.threads import blocks
 _NEIGHBORS_AT_ONCE = 2**21
 
 
+@dataclass(eq=False, repr=False)
 class MultiscaleKNNClassifier(NeighborClassifier):
     """The class with the most evidence, averaged over k by leave-one-out error.
 
@@ -36,8 +36,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     max_k : int, "sqrt" or "all", default="sqrt"
         The largest k. For N training rows, "sqrt" is √N and "all" is N - 1.
     scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
-        How numeric features are scaled. "auto" is "standard", unless the table looks like word
-        counts or TF-IDF: sparse or nearly all 0, and never negative. Then it is None.
+        As in `KNNClassifier`.
     k_weights : {"error", "stacked"}, default="error"
         "error" weighs each k by its own `criterion`. "stacked" fits the weights together for
         log loss, with an offset for each class.
@@ -88,55 +87,22 @@ class MultiscaleKNNClassifier(NeighborClassifier):
            [0.75  , 0.875 , 0.6875]])
     """
 
-    def __init__(
-        self,
-        evidence: str = "posterior",
-        max_k: int | str = "sqrt",
-        scale: str | None = "auto",
-        *,
-        k_weights: str = "error",
-        metric: str = "euclidean",
-        distance_ties: str = "share",
-        class_weight: ClassWeight = None,
-        criterion: str = "accuracy",
-        pos_label: Any = None,
-        max_left_out: int | None = None,
-        column_weights: Weighting = None,
-        categorical: Selection = None,
-        counts: Selection = None,
-    ) -> None:
-        self.evidence = evidence
-        self.max_k = max_k
-        self.scale = scale
-        self.k_weights = k_weights
-        self.metric = metric
-        self.distance_ties = distance_ties
-        self.class_weight = class_weight
-        self.criterion = criterion
-        self.pos_label = pos_label
-        self.max_left_out = max_left_out
-        self.column_weights = column_weights
-        self.categorical = categorical
-        self.counts = counts
+    evidence: str = "posterior"
+    max_k: int | str = "sqrt"
+    scale: str | None = "auto"
+    _: KW_ONLY
+    k_weights: str = "error"
+    metric: str = "euclidean"
+    distance_ties: str = "share"
+    class_weight: ClassWeight = None
+    criterion: str = "accuracy"
+    pos_label: Any = None
+    max_left_out: int | None = None
+    column_weights: Weighting = None
+    categorical: Selection = None
+    counts: Selection = None
 
-    @all_or_nothing
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Keep the training rows, and weigh each k.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
-            The training rows.
-        y : array-like of shape (n_samples,)
-            Their labels.
-        groups : array-like of shape (n_samples,), default=None
-            Rows of one group, such as a patient, are left out together.
-
-        Returns
-        -------
-        self : MultiscaleKNNClassifier
-            The fitted estimator.
-        """
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_option("evidence", self.evidence, EVIDENCE)
         check_option("k_weights", self.k_weights, K_WEIGHTS)
         check_option("metric", self.metric, METRICS)
@@ -153,7 +119,6 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         )
         self.weights_, self.loo_error_ = self.blend_.weights, self.blend_.error
         self.best_k_ = self.blend_.best_k
-        return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The weighted evidence for each class.
@@ -168,29 +133,13 @@ class MultiscaleKNNClassifier(NeighborClassifier):
         ndarray of shape (n_queries, n_classes)
             Each row sums to 1.
         """
-        values, k = self._read(X), self.blend_.reach
+        values, k = self._read(X), self.blend_.largest_weighted_k
         return np.concatenate(
             [
                 self.blend_.proba(self.searcher_.nearest(self.space_.points(values[rows]), k))
                 for rows in blocks(len(values), _NEIGHBORS_AT_ONCE / k)
             ]
         )
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The class with the most evidence; the first, in a tie.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
-            The queries.
-
-        Returns
-        -------
-        ndarray of shape (n_queries,)
-            Labels.
-        """
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
 
     def strips(self, query: Any) -> pd.DataFrame:
         """What every k says about one query. `knnlab.plots.strips.strips_drawing` draws it.

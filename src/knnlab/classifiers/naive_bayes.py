@@ -1,6 +1,6 @@
 """Naive Bayes for categories, binary features, numbers and word counts in one model."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from knnlab.classifiers.inputs import check_option, is_sparse, read_weights
 from knnlab.errors import InputError
 
 
+@dataclass(eq=False, repr=False)
 class NaiveBayesClassifier(TableClassifier):
     """Naive Bayes that takes each feature as it comes, and can show its work.
 
@@ -59,18 +60,11 @@ class NaiveBayesClassifier(TableClassifier):
 
     _keeps_sparse = True
 
-    def __init__(
-        self,
-        alpha: float = 1.0,
-        *,
-        priors: ArrayLike | str | None = None,
-        categorical: Selection = None,
-        counts: Selection = "auto",
-    ) -> None:
-        self.alpha = alpha
-        self.priors = priors
-        self.categorical = categorical
-        self.counts = counts
+    alpha: float = 1.0
+    _: KW_ONLY
+    priors: ArrayLike | str | None = None
+    categorical: Selection = None
+    counts: Selection = "auto"
 
     @all_or_nothing
     def fit(self, X: Any, y: ArrayLike) -> Self:
@@ -90,7 +84,7 @@ class NaiveBayesClassifier(TableClassifier):
         """
         values, labels = self._read_training(X, y)
         was_guessed = isinstance(self.counts, str) and self.counts == "auto"
-        if was_guessed and self.features_.counts and not is_sparse(values):
+        if was_guessed and self.features_.is_count.any() and not is_sparse(values):
             is_binary = ((values == 0) | (values == 1)).all(axis=0)
             if is_binary[self.features_.is_count].all():
                 self.features_ = replace(self.features_, counts=())
@@ -129,22 +123,6 @@ class NaiveBayesClassifier(TableClassifier):
             In the order of `classes_`.
         """
         return np.exp(self.predict_log_proba(X))
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class; the first, in a tie.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
-            The queries.
-
-        Returns
-        -------
-        ndarray of shape (n_queries,)
-            Labels.
-        """
-        winners = self.predict_log_proba(X).argmax(axis=1)
-        return self.classes_[winners]
 
     def explain(self, query: Any) -> BayesWorking:
         """Work out one answer as on paper.

@@ -1,12 +1,12 @@
 """Classification by the nearest class prototype."""
 
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from knnlab.classifiers.base import TableClassifier, all_or_nothing
+from knnlab.classifiers.base import GroupAwareClassifier
 from knnlab.classifiers.choice import Voting
 from knnlab.classifiers.features import Selection
 from knnlab.classifiers.space import Weighting, fit_space
@@ -14,7 +14,8 @@ from knnlab.classifiers.weights import class_prototypes
 from knnlab.neighbors.neighborhoods import Neighborhoods
 
 
-class PrototypeClassifier(TableClassifier):
+@dataclass(eq=False, repr=False)
+class PrototypeClassifier(GroupAwareClassifier):
     """Each class is one typical row, of means and modes, and the nearest of them wins.
 
     The distance is sqrt(sum of w d²), where d is the difference between two numbers, or 0 or 1 for
@@ -60,41 +61,15 @@ class PrototypeClassifier(TableClassifier):
     ([[0.941, 0.456]], ['-'])
     """
 
-    def __init__(
-        self,
-        normalize: bool = True,
-        weighted: bool | Weighting = True,
-        *,
-        criterion: str = "accuracy",
-        pos_label: Any = None,
-        categorical: Selection = None,
-        counts: Selection = None,
-    ) -> None:
-        self.normalize = normalize
-        self.weighted = weighted
-        self.criterion = criterion
-        self.pos_label = pos_label
-        self.categorical = categorical
-        self.counts = counts
+    normalize: bool = True
+    weighted: bool | Weighting = True
+    _: KW_ONLY
+    criterion: str = "accuracy"
+    pos_label: Any = None
+    categorical: Selection = None
+    counts: Selection = None
 
-    @all_or_nothing
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Find the prototypes and the feature weights.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
-            The training rows.
-        y : array-like of shape (n_samples,)
-            Their labels.
-        groups : array-like of shape (n_samples,), default=None
-            Rows of one group stay in one fold when weights are cross-validated.
-
-        Returns
-        -------
-        self : PrototypeClassifier
-            The fitted estimator.
-        """
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         values, labels = self._read_training(X, y)
         weighting = self.weighted
         if isinstance(weighting, bool | np.bool_):
@@ -105,7 +80,6 @@ class PrototypeClassifier(TableClassifier):
         )
         self.column_weights_ = self.space_.column_weights
         self.prototype_values_ = class_prototypes(self.features_, values, labels)
-        return self
 
     @property
     def prototypes_(self) -> pd.DataFrame:
@@ -145,21 +119,8 @@ class PrototypeClassifier(TableClassifier):
         distances = self.distances(X)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The class of each query's nearest prototype; the first, in a tie.
-
-        Parameters
-        ----------
-        X : DataFrame, array-like or sparse matrix of shape (n_queries, n_features)
-            The queries.
-
-        Returns
-        -------
-        ndarray of shape (n_queries,)
-            Labels.
-        """
-        found = self._nearest(self._read(X), 1)
-        return self.classes_[found.indices[:, 0]]
+    def _winners(self, X: Any) -> np.ndarray:
+        return self._nearest(self._read(X), 1).indices[:, 0]
 
     def _nearest(self, values: np.ndarray, k: int) -> Neighborhoods:
         space, queries = self.space_, self.space_.points(values)

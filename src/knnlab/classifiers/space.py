@@ -66,9 +66,9 @@ class Space:
         power = 2 if metric == "euclidean" else 1
 
         def measure() -> np.ndarray:
-            marks = np.add.reduceat(queries, encoding.starts, axis=1)
+            sums = np.add.reduceat(queries, encoding.starts, axis=1)
             is_one_hot = ~np.isnan(encoding.category[encoding.starts])
-            shortfall = np.where(is_one_hot, (marks == 0) / 2, (marks == 0.5) * (1 - 0.5**power))
+            shortfall = np.where(is_one_hot, (sums == 0) / 2, (sums == 0.5) * (1 - 0.5**power))
             weights = self.column_weights * encoding.is_categorical[encoding.starts]
             extra = (shortfall * weights).sum(axis=1, keepdims=True) ** (1 / power)
             return (np.hypot if power == 2 else np.add)(found.distances, extra)

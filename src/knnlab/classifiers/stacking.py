@@ -9,7 +9,7 @@ import numpy as np
 from knnlab.neighbors.threads import one_blas_thread
 
 _MOST_K = 24
-_MOST_CELLS = 2**24
+_MOST_VALUES = 2**24
 _LEAST_GAIN = 1e-7  # in total log loss; a Newton step that promises less is the last
 
 
@@ -24,7 +24,7 @@ def stacked_k(largest: int) -> np.ndarray:
 
 def stacked_rows(labels: np.ndarray, classes: int) -> np.ndarray:
     """Which rows to fit on: all, or of a huge table every n-th row of each class."""
-    every = -(-len(labels) * classes * _MOST_K // _MOST_CELLS)
+    every = -(-len(labels) * classes * _MOST_K // _MOST_VALUES)
     chosen = np.zeros(len(labels), dtype=bool)
     chosen[np.argsort(labels, kind="stable")[::every]] = True
     return chosen
@@ -71,8 +71,8 @@ def stack(
             np.block(moments) - means @ means.T + penalty * np.eye(len(slope))
         )
         # Newton's step, as least squares above a floor: 0 for a weight, far below for an offset.
-        room = np.concatenate([fitted[:kinds], np.full(classes, 10.0)])
-        step = nnls(root.T, root.T @ room - np.linalg.solve(root, slope))[0] - room
+        slack = np.concatenate([fitted[:kinds], np.full(classes, 10.0)])
+        step = nnls(root.T, root.T @ slack - np.linalg.solve(root, slope))[0] - slack
         while -slope @ step > _LEAST_GAIN and (trial := loss_and_proba(fitted + step))[0] >= loss:
             step /= 2
         fitted = fitted + step

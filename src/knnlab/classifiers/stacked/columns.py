@@ -11,7 +11,7 @@ from knnlab.neighbors.threads import blocks
 _QUANTILES = 65  # per feature; ranks are interpolated between them
 _LARGEST_Z = 4.0  # standard deviations that a z-score approaches and never reaches
 _MANY_CATEGORIES = 100  # in a feature with more, a category needs 3 rows, so identifiers drop out
-_MOST_MARKS = 2**24  # rows x categories, past which a feature's rarer categories count as unseen
+_MOST_ONE_HOT_VALUES = 2**24  # rows x categories, past which the rarer categories count as unseen
 _MOST_WORDS = 2000  # features of a table of counts; rarer ones are ignored
 _VALUES_AT_ONCE = 2**15  # that stay in the cache
 _MISSING = -2  # a missing value's code as a category
@@ -21,7 +21,7 @@ class Columns:
     """The columns for a training table's `values` (rows, features), whatever their order.
 
     A number becomes the mean of its scaled rank and its softly clipped z-score. If it is missing
-    it becomes 0, and a further column marks that. Each category, "missing" included, gets a
+    it becomes 0, and a further column flags that. Each category, "missing" included, gets a
     column of 0 and 1. `source` holds the feature behind each column.
 
     >>> from knnlab.classifiers.features import read_features
@@ -41,16 +41,16 @@ class Columns:
         self.numeric = np.flatnonzero(varies & ~self.is_categorical)
         self._fit_numbers(np.sort(values.T[self.numeric], axis=1))
 
-        marks, most = [], max(_MANY_CATEGORIES, _MOST_MARKS // len(values))
+        flags, most = [], max(_MANY_CATEGORIES, _MOST_ONE_HOT_VALUES // len(values))
         for feature in np.flatnonzero(self.is_categorical | np.isnan(values).any(axis=0)).tolist():
             codes, counts = np.unique(self._codes(values, feature), return_counts=True)
             too_rare = np.sort(counts)[:-most].max(initial=2 * (len(codes) > _MANY_CATEGORIES))
             codes = codes[(counts > too_rare) & (counts < len(values))]
-            marks += [(feature, code) for code in codes if self.is_categorical[feature] or code]
-        if not marks and not len(self.numeric):
-            marks = [(0, _MISSING - 1)]  # nothing varies, but a search needs a column
-        self.marked, self.marks = np.array(marks, dtype=np.intp).reshape(-1, 2).T
-        self.source = np.arange(len(features.names))[self.used][np.r_[self.numeric, self.marked]]
+            flags += [(feature, code) for code in codes if self.is_categorical[feature] or code]
+        if not flags and not len(self.numeric):
+            flags = [(0, _MISSING - 1)]  # nothing varies, but a search needs a column
+        self.flagged, self.flag_codes = np.array(flags, dtype=np.intp).reshape(-1, 2).T
+        self.source = np.arange(len(features.names))[self.used][np.r_[self.numeric, self.flagged]]
 
     def apply(self, values: Any) -> np.ndarray:
         """(rows, features) -> float32 (rows, columns)"""
@@ -63,7 +63,7 @@ class Columns:
             z /= np.sqrt(1 + (z / _LARGEST_Z) ** 2)
             z += list(map(np.interp, numbers, self.quantiles[part], self.ranks[part]))
             matrix[:, : len(self.numeric)][:, part] = np.where(np.isnan(z), 0, z / 2).T
-        matrix[:, len(self.numeric) :] = self._codes(values, self.marked) == self.marks
+        matrix[:, len(self.numeric) :] = self._codes(values, self.flagged) == self.flag_codes
         return matrix
 
     def _codes(self, values: np.ndarray, features: Any) -> np.ndarray:

@@ -136,21 +136,23 @@ def _slope_weights(matrix: np.ndarray, shares: np.ndarray, weights: np.ndarray) 
     """
     size = min(len(matrix), int(np.clip(len(matrix) // 6, *_SLOPE_ROWS)))
     power = 0.5 * size / (size + _HALF_TRUST)  # of a mean square, so 0.5 is the slope itself
-    for turn in range(_SLOPE_ROUNDS):
-        rows = (turn * size + np.arange(size)) % len(matrix)
+    for batch in range(_SLOPE_ROUNDS):
+        rows = (batch * size + np.arange(size)) % len(matrix)
         points = _centred(matrix[rows]) * weights
         lengths, ones = (points**2).sum(axis=1, keepdims=True), np.ones((size, 1))
         squared = np.hstack([points, lengths, ones]) @ np.hstack([-2 * points, ones, lengths]).T
         # Past that subtraction, float32 is precise enough and twice as quick.
         points, apart = points.astype(np.float32), np.sqrt(abs(squared.astype(np.float32)))
         width = 2 * apart.mean() + _TINY
-        likeness = np.exp(apart / -width)
-        pull = likeness / (apart + width / 1000)
-        fitted = _ridge(likeness, _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)
-        np.fill_diagonal(pull, 0)
+        similarity = np.exp(apart / -width)
+        gradient = similarity / (apart + width / 1000)
+        fitted = _ridge(similarity, _centred(shares[rows]).astype(np.float32), _SLOPE_RIDGE)
+        np.fill_diagonal(gradient, 0)
         squares = np.zeros(len(weights))
         for column in fitted.T[: 1 if shares.shape[1] == 2 else None, :, None]:
-            squares += ((pull @ (column * points) - (pull @ column) * points) ** 2).sum(axis=0)
+            squares += ((gradient @ (column * points) - (gradient @ column) * points) ** 2).sum(
+                axis=0
+            )
         squares *= weights**2
         weights = (squares / (squares.mean() + _TINY) + 1e-6) ** power
     return weights
@@ -169,9 +171,9 @@ def _discriminant_distance(matrix: np.ndarray, shares: np.ndarray, weights: np.n
     else:
         slopes = centred.T @ _ridge(gram, targets, penalty)
     # Turning the regression's slopes into discriminants is Hastie's optimal scoring.
-    between, turn = np.linalg.eigh(slopes.T @ moments)
-    between, turn = np.minimum(between[between > 1e-5], 0.98), turn[:, between > 1e-5]
-    directions = slopes @ turn / np.sqrt(between * (1 - between))
+    between, rotation = np.linalg.eigh(slopes.T @ moments)
+    between, rotation = np.minimum(between[between > 1e-5], 0.98), rotation[:, between > 1e-5]
+    directions = slopes @ rotation / np.sqrt(between * (1 - between))
     directions *= np.sqrt(total / (((centred @ directions) ** 2).sum() + _TINY))
     return Distance("euclidean", weights, directions * weights[:, None])
 

@@ -23,18 +23,18 @@ _TIED = 1 - 1e-12  # a distance above this share of another differs from it only
 _TINY = 1e-100
 
 
-class Opinion(NamedTuple):
+class Evidence(NamedTuple):
     """Some queries' evidence under one distance. Each array starts with (queries, ...)."""
 
     rows: np.ndarray  # (queries, neighbours)
     distances: np.ndarray  # (queries, neighbours)
     vote_weights: np.ndarray  # (queries, at most VOTERS)
     kriging_weights: np.ndarray  # (queries, at most _KRIGED)
-    evidence: np.ndarray  # (queries, 2, classes): from the vote, and from kriging
+    values: np.ndarray  # (queries, 2, classes): from the vote, and from kriging
 
 
-class View:
-    """Distinct training rows under one learnt distance, with their class `shares`."""
+class BaseLearner:
+    """One member of the stack: distinct rows and their class `shares`, under a learnt distance."""
 
     def __init__(self, distance: Distance, matrix: np.ndarray, shares: np.ndarray) -> None:
         self.distance, self.shares, self.prior = distance, shares, shares.mean(axis=0)
@@ -42,12 +42,12 @@ class View:
         self.sole_class = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), -1)
         self.searcher = Searcher(self.points, distance.metric)
 
-    def opinion(self, queries: np.ndarray, copies: np.ndarray) -> Opinion:
+    def evidence(self, matrix: np.ndarray, copies: np.ndarray) -> Evidence:
         """`copies` is the training row that equals each query, or -1. It is left out."""
-        asking, is_euclidean = self.distance.points(queries), self.distance.metric == "euclidean"
-        rows = self.searcher.nearest(asking, min(VOTERS + 1, len(self.points))).indices
+        queries, is_euclidean = self.distance.points(matrix), self.distance.metric == "euclidean"
+        rows = self.searcher.nearest(queries, min(VOTERS + 1, len(self.points))).indices
         distances = np.empty(rows.shape)
-        _measure(self.points, is_euclidean, asking, rows, distances)
+        _measure(self.points, is_euclidean, queries, rows, distances)
         is_other = rows != copies[:, None]
         votes = _normalised(_closeness(distances, VOTERS)[0] * is_other[:, :VOTERS])
 
@@ -57,18 +57,18 @@ class View:
         # Where the nearest rows all agree, any weights give the same evidence.
         classes = self.sole_class[rows[:, :_KRIGED]]
         mixed = np.flatnonzero((classes != classes[:, :1]).any(axis=1) | (classes[:, 0] < 0))
-        nugget, room = _NUGGET * radius + _TINY, np.empty((_KRIGED + 1, _KRIGED))
-        _krige(self.points, is_euclidean, rows, distances, mixed, nugget, room, kriging)
+        nugget, workspace = _NUGGET * radius + _TINY, np.empty((_KRIGED + 1, _KRIGED))
+        _krige(self.points, is_euclidean, rows, distances, mixed, nugget, workspace, kriging)
         kriging = _normalised(kriging)
 
         vote = np.log1p(_VOTE_SHARPNESS * self._tally(rows, votes) / (self.prior + _TINY))
-        evidence = np.stack([vote, self._tally(rows, kriging)], axis=1)
-        return Opinion(rows, distances, votes, kriging, evidence)
+        values = np.stack([vote, self._tally(rows, kriging)], axis=1)
+        return Evidence(rows, distances, votes, kriging, values)
 
-    def parts(self, opinion: Opinion, weights: np.ndarray) -> np.ndarray:
+    def contributions(self, evidence: Evidence, weights: np.ndarray) -> np.ndarray:
         """What each training row adds to one query's weighted evidence, (rows, classes)."""
-        rows, votes, kriging = opinion.rows[0], opinion.vote_weights, opinion.kriging_weights
-        per_vote = opinion.evidence[0, 0] / (self._tally(opinion.rows, votes)[0] + _TINY)
+        rows, votes, kriging = evidence.rows[0], evidence.vote_weights, evidence.kriging_weights
+        per_vote = evidence.values[0, 0] / (self._tally(evidence.rows, votes)[0] + _TINY)
         parts = np.zeros(self.shares.shape)
         parts[rows[: votes.size]] = weights[0] * votes.T * per_vote
         parts[rows[: kriging.size]] += weights[1] * kriging.T
@@ -97,51 +97,53 @@ def _krige(
     is_euclidean: bool,
     rows: np.ndarray,
     distances: np.ndarray,
-    queries: np.ndarray,
+    chosen: np.ndarray,
     nugget: np.ndarray,
-    room: np.ndarray,
+    workspace: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     """Ordinary kriging with a linear variogram, in which near-copies share one vote.
 
     Seen from a query, two neighbours' labels covary by d(i) + d(j) - d(i, j), and each has the
-    further variance nugget / weight². The `weights` of the chosen `queries` are replaced by the
-    solution of covariance x = 1. `room` is for its Cholesky factor, and one more row.
+    further variance nugget / weight². The `weights` of the `chosen` queries are replaced by the
+    solution of covariance x = 1. `workspace` holds its Cholesky factor, and one more row.
     """
-    root, solved = room[:-1], room[-1]
-    for query in queries:
-        near, far, trust = rows[query], distances[query], weights[query]
-        for i in range(len(trust)):
+    cholesky, solved = workspace[:-1], workspace[-1]
+    for query in chosen:
+        near, far, taper = rows[query], distances[query], weights[query]
+        for i in range(len(taper)):
             for j in range(i + 1):
                 apart = _distance(points[near[i]], points[near[j]], is_euclidean)
-                rest = (far[i] + far[j] - apart) * trust[i] * trust[j]
+                rest = (far[i] + far[j] - apart) * taper[i] * taper[j]
                 for k in range(j):
-                    rest -= root[i, k] * root[j, k]
-                root[i, j] = rest * root[j, j] if j < i else 1 / np.sqrt(rest + nugget[query])
-            rest = trust[i]
+                    rest -= cholesky[i, k] * cholesky[j, k]
+                cholesky[i, j] = (
+                    rest * cholesky[j, j] if j < i else 1 / np.sqrt(rest + nugget[query])
+                )
+            rest = taper[i]
             for k in range(i):
-                rest -= root[i, k] * solved[k]
-            solved[i] = rest * root[i, i]  # the diagonal holds reciprocals
-        for i in range(len(trust) - 1, -1, -1):
-            solved[i] *= root[i, i]
+                rest -= cholesky[i, k] * solved[k]
+            solved[i] = rest * cholesky[i, i]  # the diagonal holds reciprocals
+        for i in range(len(taper) - 1, -1, -1):
+            solved[i] *= cholesky[i, i]
             for k in range(i):
-                solved[k] -= root[i, k] * solved[i]
-            trust[i] *= solved[i]
+                solved[k] -= cholesky[i, k] * solved[i]
+            taper[i] *= solved[i]
 
 
 @kernel
 def _measure(
-    points: np.ndarray, is_euclidean: bool, asking: np.ndarray, rows: np.ndarray, out: np.ndarray
+    points: np.ndarray, is_euclidean: bool, queries: np.ndarray, rows: np.ndarray, out: np.ndarray
 ) -> None:
     for query in range(len(rows)):
         for i in range(rows.shape[1]):
-            out[query, i] = _distance(asking[query], points[rows[query, i]], is_euclidean)
+            out[query, i] = _distance(queries[query], points[rows[query, i]], is_euclidean)
 
 
 @partial(helper, fastmath={"reassoc"})  # several times quicker than the search's ordered sum
 def _distance(a: np.ndarray, b: np.ndarray, is_euclidean: bool) -> float:
     total = 0.0
     for column in range(len(a)):
-        gap = abs(a[column] - b[column])
-        total += gap * gap if is_euclidean else gap
+        difference = abs(a[column] - b[column])
+        total += difference * difference if is_euclidean else difference
     return np.sqrt(total) if is_euclidean else total

@@ -1,20 +1,20 @@
 """k-NN that stacks the evidence of several neighbourhoods under learnt distances."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
-from knnlab.classifiers.base import TableClassifier, all_or_nothing
+from knnlab.classifiers.base import GroupAwareClassifier
 from knnlab.classifiers.features import Selection
 from knnlab.classifiers.inputs import ClassWeight, class_weights, read_groups
 from knnlab.classifiers.stacked.columns import Columns
 from knnlab.classifiers.stacked.distances import learn_distances
-from knnlab.classifiers.stacked.evidence import VOTERS, View
+from knnlab.classifiers.stacked.evidence import VOTERS, BaseLearner
 from knnlab.classifiers.stacked.rows import HELD_OUT, DistinctRows
 from knnlab.classifiers.stacking import stack
 from knnlab.neighbors.threads import blocks, one_blas_thread
@@ -48,12 +48,14 @@ class Explanation:
     features: pd.DataFrame
 
 
-class StackedKNNClassifier(TableClassifier):
+@dataclass(eq=False, repr=False)
+class StackedKNNClassifier(GroupAwareClassifier):
     """Nearest neighbours under two learnt distances, with nothing to tune.
 
     Each distance gives a wide vote and a kriging estimate for each class. Their weights are
-    fitted on training rows that were held out while the distances were learnt. The result does
-    not depend on the order of the rows or on the names of the classes.
+    fitted on training rows that were held out, with their groups or else their exact copies, while
+    the distances were learnt. The result does not depend on the order of the rows or on the names
+    of the classes.
 
     Parameters
     ----------
@@ -89,39 +91,22 @@ class StackedKNNClassifier(TableClassifier):
     counts = "auto"  # so that a wide sparse table is cut to its common words before it is dense
     _keeps_sparse = True
 
-    def __init__(self, *, class_weight: ClassWeight = None, categorical: Selection = None) -> None:
-        self.class_weight = class_weight
-        self.categorical = categorical
+    _: KW_ONLY
+    class_weight: ClassWeight = None
+    categorical: Selection = None
 
-    @all_or_nothing
     @one_blas_thread()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn the distances and the weights of their evidence.
-
-        Parameters
-        ----------
-        X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
-            Numbers, categories and missing values.
-        y : array of shape (n_samples,)
-        groups : array of shape (n_samples,), default=None
-            Rows of one group, such as a patient, are held out together. By default a row's exact
-            copies are.
-
-        Returns
-        -------
-        self : StackedKNNClassifier
-        """
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         values, labels = self._read_training(X, y)
         groups = read_groups(groups, len(labels))
         class_weight = class_weights(self.class_weight, self.classes_, labels)
         self._columns = Columns(self.features_, values)
         self._rows = rows = DistinctRows(self._columns.apply(values), labels)
-        self._views = self._learn_views(rows.matrix, rows.counts)
+        self._learners = self._fit_learners(rows.matrix, rows.counts)
         self._fit_stack(groups)
         with np.errstate(divide="ignore"):
             self._log_class_weight = 0 if class_weight is None else np.log(class_weight)
         self.offsets_ = self._offsets[rows.of_class] + self._log_class_weight
-        return self
 
     @one_blas_thread()
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -141,22 +126,8 @@ class StackedKNNClassifier(TableClassifier):
         for part in blocks(values.shape[0], size):
             queries = self._columns.apply(values[part])
             copies = self._rows.find(queries)
-            scores.append(self._scores(_evidence(self._views, queries, copies), copies)[0])
+            scores.append(self._scores(_evidence(self._learners, queries, copies), copies)[0])
         return softmax(np.vstack(scores)[:, self._rows.of_class] + self._log_class_weight, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class.
-
-        Parameters
-        ----------
-        X : DataFrame, array or sparse matrix of shape (n_queries, n_features)
-
-        Returns
-        -------
-        y : ndarray of shape (n_queries,)
-        """
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
 
     @one_blas_thread()
     def explain(self, query: Any) -> Explanation:
@@ -174,14 +145,14 @@ class StackedKNNClassifier(TableClassifier):
         check_is_fitted(self)
         rows, queries = self._rows, self._columns.apply(self.features_.read_query(query)[None])
         copies = rows.find(queries)
-        opinions = [view.opinion(queries, copies) for view in self._views]
-        scores, from_copies = self._scores(np.hstack([each.evidence for each in opinions]), copies)
+        found = [learner.evidence(queries, copies) for learner in self._learners]
+        scores, from_copies = self._scores(np.hstack([each.values for each in found]), copies)
         parts, distances = np.zeros(rows.counts.shape), {}
         parts[copies] = from_copies  # 0 if there is no copy
-        for view, opinion, weights in zip(self._views, opinions, self.weights_, strict=True):
-            parts += view.parts(opinion, weights)
-            distances[view.distance.metric] = np.full(len(parts), np.nan)
-            distances[view.distance.metric][opinion.rows] = opinion.distances
+        for learner, evidence, weights in zip(self._learners, found, self.weights_, strict=True):
+            parts += learner.contributions(evidence, weights)
+            distances[learner.distance.metric] = np.full(len(parts), np.nan)
+            distances[learner.distance.metric][evidence.rows] = evidence.distances
         shares = parts[rows.of_row, rows.labels] / rows.counts[rows.of_row, rows.labels]
         labels = rows.of_class.argsort()[rows.labels]
         table = pd.DataFrame({"class": self.classes_[labels], "share": shares})
@@ -203,19 +174,17 @@ class StackedKNNClassifier(TableClassifier):
     def _reliance(self) -> pd.DataFrame:
         source, names = self._columns.source, self.features_.names
         shares = {
-            view.distance.metric: np.bincount(
-                source, view.distance.reliance(self._rows.matrix), len(names)
-            )
-            for view in self._views
+            distance.metric: np.bincount(source, distance.reliance(self._rows.matrix), len(names))
+            for distance in (learner.distance for learner in self._learners)
         }
         table = pd.DataFrame(shares, index=names)
         weights = self.weights_.sum(axis=1) + 1e-12
         return table.assign(importance=table @ weights / weights.sum())
 
-    def _learn_views(self, matrix: np.ndarray, counts: np.ndarray) -> list[View]:
+    def _fit_learners(self, matrix: np.ndarray, counts: np.ndarray) -> list[BaseLearner]:
         shares = _shares(counts)
         distances = learn_distances(matrix, shares, self._columns.source)
-        return [View(distance, matrix, shares) for distance in distances]
+        return [BaseLearner(distance, matrix, shares) for distance in distances]
 
     def _hold_out(self, groups: np.ndarray | None) -> Iterator[tuple[np.ndarray, ...]]:
         """Each fold's distinct rows, their evidence from the other folds, and their counts."""
@@ -224,24 +193,25 @@ class StackedKNNClassifier(TableClassifier):
             rest = rows.counts - counts
             kept = rest.any(axis=1)
             counts = counts * rest.any(axis=0)  # no neighbour could name a class that is absent
-            if len(asked := np.flatnonzero(counts.any(axis=1))[:HELD_OUT]):
-                copies = np.where(kept, kept.cumsum() - 1, -1)[asked]  # in other groups
-                views = self._learn_views(rows.matrix[kept], rest[kept])
-                yield asked, _evidence(views, rows.matrix[asked], copies), counts[asked]
+            if len(held_out := np.flatnonzero(counts.any(axis=1))[:HELD_OUT]):
+                copies = np.where(kept, kept.cumsum() - 1, -1)[held_out]  # in other groups
+                learners = self._fit_learners(rows.matrix[kept], rest[kept])
+                yield held_out, _evidence(learners, rows.matrix[held_out], copies), counts[held_out]
 
     def _fit_stack(self, groups: np.ndarray | None) -> None:
         """Weigh the evidence on rows that neither shaped the distances nor were searched."""
-        weights, offsets = np.tile(_PRIOR_WEIGHTS, len(self._views)), np.log(self._views[0].prior)
+        weights = np.tile(_PRIOR_WEIGHTS, len(self._learners))
+        offsets = np.log(self._learners[0].prior)
         proba = np.full(self._rows.counts.shape, np.nan)
         if folds := list(self._hold_out(groups)):
-            asked, evidence, counts = map(np.concatenate, zip(*folds, strict=True))
+            held_out, evidence, counts = map(np.concatenate, zip(*folds, strict=True))
             # A class that was never held out keeps its prior, or it would never be predicted.
             seen = counts.any(axis=0)
             prior = np.concatenate([weights, offsets[seen]])
             truth = _shares(counts[:, seen])
             weights, offsets[seen] = stack(evidence[:, :, seen], truth, prior, _PENALTY)
-            proba[asked] = softmax(weights @ evidence + offsets, axis=1)
-        self.weights_, self._offsets = weights.reshape(len(self._views), -1), offsets
+            proba[held_out] = softmax(weights @ evidence + offsets, axis=1)
+        self.weights_, self._offsets = weights.reshape(len(self._learners), -1), offsets
         self._copy_prior = self._rows.copy_prior(proba, groups)
 
     def _scores(self, evidence: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -259,6 +229,6 @@ def _shares(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def _evidence(views: list[View], queries: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """(queries, kinds, classes), with the vote and the kriging of each view in turn."""
-    return np.hstack([view.opinion(queries, copies).evidence for view in views])
+def _evidence(learners: list[BaseLearner], queries: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """(queries, kinds, classes), with the vote and the kriging of each learner in turn."""
+    return np.hstack([learner.evidence(queries, copies).values for learner in learners])

@@ -32,15 +32,15 @@ class DistinctRows:
 
     def __init__(self, matrix: np.ndarray, labels: np.ndarray) -> None:
         random = np.random.RandomState(0)  # unlike a Generator, the same in every NumPy release
-        self._mixer = random.uniform(1, 2, matrix.shape[1])
+        self._projection = random.uniform(1, 2, matrix.shape[1])
         self._keys, first, of_row = np.unique(
             self._key(matrix), return_index=True, return_inverse=True
         )
         self._shuffle = random.permutation(len(first))
         self.matrix, self.of_row = matrix[first[self._shuffle.argsort()]], self._shuffle[of_row]
         # Whole numbers, whose sum over a class or a group is exact in any order.
-        self._tickets = random.randint(1, 2**30, size=len(first))[of_row]
-        self.of_class = np.bincount(labels, self._tickets).argsort(kind="stable").argsort()
+        self._hashes = random.randint(1, 2**30, size=len(first))[of_row]
+        self.of_class = np.bincount(labels, self._hashes).argsort(kind="stable").argsort()
         self.labels = self.of_class[labels]
         self.counts = self._count(slice(None))
 
@@ -56,7 +56,7 @@ class DistinctRows:
         """
         groups = self.of_row if groups is None else groups
         mean_label = np.bincount(groups, self.labels) / np.bincount(groups)
-        place = np.lexsort([np.bincount(groups, self._tickets + self.labels), mean_label]).argsort()
+        place = np.lexsort([np.bincount(groups, self._hashes + self.labels), mean_label]).argsort()
         count = min(max(_FOLDS, len(place) // HELD_OUT), len(place))
         needed = min(count, round(HELD_OUT * count / len(place)))
         for fold in range(needed if count > 1 else 0):
@@ -82,7 +82,7 @@ class DistinctRows:
 
     def _key(self, matrix: np.ndarray) -> np.ndarray:
         """One number for each row, which differs wherever rows differ by more than rounding."""
-        return np.multiply(matrix, self._mixer, order="C").sum(axis=1)
+        return np.multiply(matrix, self._projection, order="C").sum(axis=1)
 
     def _count(self, chosen: np.ndarray | slice) -> np.ndarray:
         rows, classes = len(self.matrix), len(self.of_class)

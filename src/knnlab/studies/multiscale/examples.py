@@ -24,7 +24,7 @@ def worked_examples(own_queries: Sequence[tuple[float, float]], seed: int) -> Ta
     model.fit(points, ripley.CLASSES[labels])
 
     candidates, _ = ripley.sample(_CANDIDATES, random)
-    neighbors = labels[nearest(points, candidates, model.blend_.reach).indices]
+    neighbors = labels[nearest(points, candidates, model.blend_.largest_weighted_k).indices]
     queries = {case: candidates[row] for case, row in _telling_cases(neighbors, model.weights_)}
     queries |= {f"query_{n}": np.array(point) for n, point in enumerate(own_queries, start=1)}
 
