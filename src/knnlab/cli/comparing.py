@@ -1,5 +1,6 @@
 """What `knnlab compare` does: the pipeline's steps in one process, with no folder."""
 
+import gc
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,7 @@ def run_comparison(
     wanted: Wanted,
 ) -> None:
     wanted.check(Path(reading.path), test)
+    gc.freeze()  # to search the libraries' objects for garbage takes a tenth of a small study
     table = read_and_describe(reading, stderr=wanted.as_json)
     own_rows = len(table.labels)
     if test:

@@ -46,7 +46,7 @@ def _stops_at_once(command: Callable[..., None]) -> Callable[..., None]:
             ThreadPoolExecutor(1).submit(command, *arguments, **options).result()
         except KeyboardInterrupt:
             show_cursor = "\x1b[?25h" if sys.stderr.isatty() else ""
-            print(f"{show_cursor}\nStopped.", file=sys.stderr, flush=True)
+            print(f"{show_cursor}\ninterrupted", file=sys.stderr, flush=True)
             os._exit(130)  # a normal exit would wait for the work
 
     return listening
