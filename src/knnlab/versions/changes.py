@@ -9,7 +9,7 @@ import pandas as pd
 from knnlab.results.blocks import Table
 from knnlab.results.wording import capital, counted, joined
 from knnlab.versions.diff import Change, Difference, MetricChange
-from knnlab.versions.noise import ERROR_SUFFIXES
+from knnlab.versions.noise import ERROR_SUFFIXES, scope_of
 from knnlab.versions.version import WorkingTree
 from knnlab.versions.wording import brief, file_name, key_name, shown
 
@@ -17,6 +17,7 @@ FETCH = "`dvc fetch --all-tags` gets what a remote has"
 _MOST_NAMED = 3
 _MOST_HEADLINES = 8  # rows of each study's table, outside the folds
 _CHOICES = {"best_k": "k", "best_metric": "distance"}
+_ONE_SIDED = {"added", "removed"}
 _KIT_CODE = ("src/knnlab/kit/", "scripts/kit_section.py")
 _VERDICTS = {"noise": "within noise", "changed": "changed", "added": "new", "removed": "gone"}
 
@@ -59,9 +60,12 @@ def _about_causes(difference: Difference, moved: Sequence[MetricChange]) -> str:
         return f"{what} ({difference.unchanged_metrics:,} compared)."
     if not causes:
         return "Results changed, though no setting, data, code or library did; try `knnlab verify`."
-    if not others:
+    scopes = {".".join(scope_of((c.file, *c.name.split(".")))) for c in moved}
+    if not others and all(any(s.startswith(scope) for s in difference.seeds) for scope in scopes):
         return f"Only {joined(seeds, most=_MOST_NAMED)} changed, so these differences are chance."
-    compared = [change for change in moved if change.verdict not in {"added", "removed"}]
+    compared = [change for change in moved if change.verdict not in _ONE_SIDED]
+    if not any(c.verdict not in _ONE_SIDED and not _is_error(c) for c in difference.metrics):
+        return f"{causes} changed, but no metric that both versions have did."
     if compared and all(change.noise == 0 for change in compared):
         return f"{causes} changed, and chance has no part in it: every difference is real."
     if real := sum(change.verdict == "real" for change in compared):
@@ -103,11 +107,13 @@ def _about_handouts(difference: Difference, fates: dict[str, str]) -> Iterator[s
             if change.name in _CHOICES
         ]
         if answers:
-            news = ", and its ".join(choices) or "answers changed"
+            is_grown = all(change.verdict in _ONE_SIDED for change in answers)
+            other = "questions changed, but no old answer" if is_grown else "answers changed"
+            news = ", and its ".join(choices) or other
             yield f"{whose} {news}: reissue its {joined(handouts)}."
         elif handouts:
             yield f"{section}'s answers are the same, but reprint its {joined(handouts)}."
-    if any(path.startswith(_KIT_CODE) for path in difference.code):
+    if not difference.answers and any(path.startswith(_KIT_CODE) for path in difference.code):
         yield "The kits' code changed: reissue any kit that is out."
 
 
@@ -125,7 +131,7 @@ def _about_file(file: str, changes: Sequence[MetricChange]) -> str:
 def _fate_of_file(changes: Sequence[MetricChange]) -> str | None:
     """Whether a section or dataset is new or gone, which its own name among its metrics shows."""
     verdicts = [change.verdict for change in changes if change.name in {"section", "dataset"}]
-    return next((_VERDICTS[each] for each in verdicts if each in {"added", "removed"}), None)
+    return next((_VERDICTS[each] for each in verdicts if each in _ONE_SIDED), None)
 
 
 def by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
@@ -153,7 +159,7 @@ def headline_tables(difference: Difference) -> Iterator[Table]:
         return not is_choice, change.verdict != "real", not is_score
 
     for file, changes in by_file(filter(_is_headline, difference.metrics)).items():
-        compared = [change for change in changes if change.verdict not in {"added", "removed"}]
+        compared = [change for change in changes if change.verdict not in _ONE_SIDED]
         if compared and not _fate_of_file(changes):
             first = sorted(compared, key=rank)[:_MOST_HEADLINES]
             part = f" ({len(first)} of {len(changes)} changes)" if len(first) < len(changes) else ""

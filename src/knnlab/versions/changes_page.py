@@ -3,7 +3,7 @@
 import json
 from pathlib import PurePosixPath
 
-from knnlab.results.blocks import Block, Bullets, Chapter, Figure, Fold, SideBySide
+from knnlab.results.blocks import Block, Chapter, Figure, Fold, Notice, SideBySide
 from knnlab.results.page import render_page
 from knnlab.results.store import FigureNote
 from knnlab.results.wording import capital, counted
@@ -25,7 +25,7 @@ _MOST_OPEN_FIGURES = 6
 
 def render_changes(difference: Difference, old: Version, new: Version) -> str:
     lead, *rest = conclusion(difference)
-    opening: list[Block] = [Bullets(rest)] if rest else []
+    opening: list[Block] = [Notice(lead, rest, is_warning=bool(difference.stale))]
     opening += [settings_table(difference.settings)] if difference.settings else []
     opening += headline_tables(difference)
     figures = [_side_by_side(change, old, new) for change in difference.figures]
@@ -36,10 +36,11 @@ def render_changes(difference: Difference, old: Version, new: Version) -> str:
         title = capital(file_name(file))
         summary = f"{title}: {counted(len(changes), 'value')} changed"
         details.append(Fold(summary, [metric_table(title, changes, with_keys=True)]))
-    chapters = {"What changed": opening, "Figures": figures, "Every difference": details}
+    chapters = {"Conclusion": opening, "Figures": figures, "Every difference": details}
     return render_page(
         f"From {difference.old} to {difference.new}",
-        lead,
+        "A change is within noise if a new seed could make it; one in twenty goes beyond that by "
+        "chance. Where the seeds and data are the same, any change is real.",
         [Chapter(title, blocks) for title, blocks in chapters.items() if blocks],
     )
 
@@ -53,7 +54,8 @@ def _side_by_side(change: Change, old: Version, new: Version) -> Block:
             panels.append((version.label, Figure(_note(version, change.name), png)))
         else:
             panels.append((version.label, f"This figure is not in the cache; {FETCH}."))
-    return SideBySide(change.name, panels)
+    words = PurePosixPath(change.name).with_suffix("").parts[1:]
+    return SideBySide(capital(", ".join(words).replace("_", " ")), panels)
 
 
 def _note(version: Version, figure: str) -> FigureNote:

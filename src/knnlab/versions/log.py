@@ -22,7 +22,8 @@ from knnlab.versions.tools import require_versioning
 from knnlab.versions.version import SavedVersion, flatten
 from knnlab.versions.wording import brief, metric_name, setting_change
 
-_MOST_LABELS = 20  # more snapshots than this are not each named under the plot
+_MOST_LEVEL_LABELS = 3
+_MOST_LABELS = 16  # more snapshots than this are not each named under the plot
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def log_table(entries: Sequence[Entry]) -> Table:
         | {"changed": joined(entry.causes, most=4)}
         for entry in entries
     ]
-    caption = "Snapshots, oldest first; 19 new seeds in 20 give a value within the ±"
+    caption = "Snapshots, oldest first; ± is twice the standard deviation over new seeds"
     return Table(caption, pd.DataFrame(rows))
 
 
@@ -104,9 +105,9 @@ def plot_log(entries: Sequence[Entry], suffix: str) -> bytes:
         values = [entry.values[metric] for entry in entries]
         present = [value for value in values if value is not None]
         if not all(map(is_number, present)):
-            levels = list(dict.fromkeys(map(str, present)))
-            values = [None if value is None else levels.index(str(value)) for value in values]
-            axes.set_yticks(range(len(levels)), [shorten(level, 20) for level in levels])
+            levels = list(dict.fromkeys(map(brief, present)))
+            values = [None if value is None else levels.index(brief(value)) for value in values]
+            axes.set_yticks(range(len(levels)), levels)
         elif all(isinstance(value, int) for value in present):
             whole_ticks(axes.yaxis, most=5)
         noise = [NOISE_WIDTH * (entry.seed_sd[metric] or 0) for entry in entries]
@@ -118,8 +119,8 @@ def plot_log(entries: Sequence[Entry], suffix: str) -> bytes:
         f"{shorten(entry.name, 24)}\n{shorten(joined(entry.causes, most=1), 44)}".strip()
         for entry in entries[::step]
     ]
-    slant = 25 if len(labels) <= _MOST_LABELS / 2 else 90
-    axes.set_xticks(places[::step], labels, fontsize="x-small", rotation=slant)
-    for label in axes.get_xticklabels():
-        label.set(ha="right", va="center" if slant == 90 else "top", rotation_mode="anchor")
+    axes.set_xticks(places[::step], labels, fontsize="small")
+    if len(labels) > _MOST_LEVEL_LABELS:
+        for label in axes.get_xticklabels():
+            label.set(rotation=50, rotation_mode="anchor", ha="right", fontsize="x-small")
     return Drawing("log", figure, title, title).render([suffix])[suffix]

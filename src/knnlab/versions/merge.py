@@ -45,7 +45,6 @@ _WANTED = re.compile(
 )
 # What tools run or trust without being asked, and so no commit may bring.
 _MACHINE_FOLDERS = {".dvc", ".git", ".snakemake", ".venv", "__pycache__"}
-_UNCHANGED = "nothing was changed"
 
 
 @dataclass(frozen=True)
@@ -148,7 +147,9 @@ def _not_a_handoff(archive: Path) -> str:
 def _merge_commits(root: Path, theirs: str, name: str) -> str:
     ours, base = git(root, "rev-parse", "HEAD"), git_answer(root, "merge-base", "HEAD", theirs)
     if base is None:
-        raise InputError(f"{name} comes from another study, with no commit in common; {_UNCHANGED}")
+        raise InputError(
+            f"{name} comes from another study, with no commit in common; merge it there"
+        )
     if base in (ours, theirs):
         return theirs if base == ours else ours
     merged = merge_trees(root, *(trees.files_of(root, each) for each in (base, ours, theirs)))
@@ -166,11 +167,12 @@ def _check_files(old: SavedVersion, new: SavedVersion, paths: set[str]) -> None:
     for path in sorted((paths & new.files.keys()) | outputs):
         is_plain = path in outputs or new.files[path].mode in (trees.PLAIN, trees.EXECUTABLE)
         is_for_tools = _MACHINE_FOLDERS & set(Path(path.casefold()).parts) or path.endswith(".pyc")
-        hides_code = path in outputs and (path in new.files or is_under(path.casefold(), *SOURCES))
+        is_code = path in new.files or is_under(path.casefold(), *SOURCES) or path.endswith(".py")
+        hides_code = is_code and path in outputs  # the patch would not show it
         if not (is_plain and is_inside(path)) or is_for_tools or hides_code:
             raise InputError(
-                f"the hand-off holds {path}, which is a link or lies where no such file belongs; "
-                f"{_UNCHANGED}, so ask for one without it"
+                f"their version holds {path}, which is a link or lies where no such file belongs; "
+                "ask for one without it"
             )
 
 

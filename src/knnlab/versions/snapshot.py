@@ -55,7 +55,7 @@ def build_and_commit(root: Path, *options: str) -> list[str]:
 
 
 def require_upgraded(root: Path) -> None:
-    if not (root / "src/knnlab/tracking/saving.py").exists():
+    if (root / "src/knnlab/tracking/stamps.py").exists():  # which no later release has
         raise InputError(
             "this study has knnlab 0.1; run `knnlab upgrade`, or its own copy by `./run knnlab`"
         )

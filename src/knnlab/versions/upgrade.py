@@ -30,7 +30,7 @@ KEPT = "before-upgrade"  # the folder for the user's side of each conflict
 # these parts. Add a row when work on the next one starts.
 _PARTS = ("src", "scripts", "workflow", "Snakefile")
 _PAST_RELEASES = [("30b7216ef2", "701d5fea91", "5d4fd05d8e", "50db7e78a5")]  # 0.1.0
-_OLD_STYLE = re.compile(rb"^[^#\n]*(?:\bdone\(|\bSTEP\b)", re.MULTILINE)
+_OLD_STYLE = re.compile(rb"^[^#\n]*\bdone\(|\bshell:\s*STEP\b", re.MULTILINE)
 _INCLUDE = re.compile(rb"""^include:\s*["'](.+)["'].*""", re.MULTILINE)
 _REWRITE = "rewrite it like the rules in workflow/rules/sections.smk"
 
@@ -70,7 +70,7 @@ def upgrade_files(root: Path, base: str | None = None) -> Upgrade | None:
             kept = f"{KEPT}/{old_version}/{path}"
             files[kept] = merged.ours[path]
             notes.append(f"Your edit of {path} does not fit the new release; redo it from {kept}.")
-    snakefile = _keep_includes(root, ours["Snakefile"], files, new, notes)
+    snakefile = _keep_includes(root, ours["Snakefile"], files, old | new, notes)
     written = {"Snakefile": snakefile, RELEASE: packed(shipped), LOCK: _pinned(shipped[LOCK])}
     if is_from_folders := RESULTS_DVC not in ours:
         written[RESULTS_DVC] = NO_RESULTS
