@@ -13,7 +13,7 @@ from knnlab.tracking.receipts import LIBRARIES, read_receipts
 
 # Commands, settings and threads, none of which reaches the bytes of a result.
 HARMLESS = {
-    *("dulwich", "dvc", "dvc_data", "filelock", "knnlab", "packaging", "pydantic", "rich"),
+    *("dvc", "dvc_data", "filelock", "knnlab", "packaging", "pydantic", "rich"),
     *("ruamel", "snakemake", "threadpoolctl", "typer"),
 }
 

@@ -1,10 +1,12 @@
 """The files of a build that no receipt lists: the rule files, and those of ordinary rules."""
 
+import ast
 import json
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from modulefinder import ModuleFinder
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,8 +40,7 @@ def record_needs(workflow: Any) -> None:
     read = {path for path in found if not (path.startswith(".") or in_result_folder(path))}
     read = (read | {os.path.relpath(path) for job in ordinary for path in job.input}) - written
     code = {path for path in read if path.endswith(_CODE_SUFFIXES) or is_under(path, *CODE_FOLDERS)}
-    code |= read & {"Snakefile", "params.yaml"}
-    code |= {module for path in code if path.endswith(".py") for module in _imported_by(path)}
+    code = _with_imports(code | (read & {"Snakefile", "params.yaml"}))
     made = {os.path.relpath(path) for job in ordinary for path in job.output}
     needs = Needs(sorted(code), sorted(read - code), sorted(made))
     NEEDS.write_text(json.dumps(needs._asdict()), encoding="utf-8")
@@ -51,10 +52,27 @@ def read_needs(root: Path) -> Needs:
     return Needs(**json.loads(content)) if content else Needs([], [], [])
 
 
-def _imported_by(script: str) -> set[str]:
-    """The user's modules that it imports, however indirectly."""
-    finder = ModuleFinder([str(Path(script).parent), "."])
-    with suppress(SyntaxError, ImportError):
-        finder.run_script(script)
-    files = (getattr(module, "__file__", None) for module in finder.modules.values())
-    return {os.path.relpath(file) for file in files if file}
+def _with_imports(code: set[str]) -> set[str]:
+    """These files and the user's modules that they import, however indirectly."""
+    found, waiting = set(code), [Path(path) for path in code if path.endswith(".py")]
+    homes = {Path(), Path("src"), *(script.parent for script in waiting)}
+    while waiting:
+        file = waiting.pop()
+        for name, home in product(_imported_names(file), {*homes, file.parent}):
+            module = home.joinpath(*name.split("."))
+            packages = (folder / "__init__.py" for folder in [module, *module.parents])
+            for path in [Path(f"{module}.py"), *packages]:
+                if path.as_posix() not in found and path.is_file():
+                    found.add(path.as_posix())
+                    waiting.append(path)
+    return found
+
+
+def _imported_names(file: Path) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(read_if_there(file) or b"")):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from (f"{node.module or ''}.{alias.name}" for alias in node.names)
+                yield from filter(None, [node.module])

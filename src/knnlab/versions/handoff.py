@@ -15,7 +15,6 @@ from knnlab.tracking.receipts import (
     Receipt,
     digest,
     in_result_folder,
-    is_under,
     read_receipts,
     result_files,
 )
@@ -101,7 +100,7 @@ def _add_results(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> Non
     """An ordinary rule goes by dates, so its outputs come last, in the order they were made."""
     made = {root / path for path in read_needs(root).made if is_inside(path)}
     made = {file for path in made for file in [path, *path.rglob("*")] if file.is_file()}
-    files = made.union(root / path for path in [*result_files(receipts), NEEDS])
+    files = made | {root / NEEDS} | {root / path for path in result_files(receipts)}
     for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
         copy_whole(file, copy / file.relative_to(root))
 
@@ -132,11 +131,8 @@ def _saved_objects(version: SavedVersion) -> tuple[set[str], bool]:
         for path, checksum in version.checksums.items()
         if in_result_folder(path) and path not in results and not checksum.endswith(".dir")
     ]
-    needed = {
-        checksum
-        for path, checksum in version.checksums.items()
-        if not any(is_under(own, path) for own in private)
-    }
+    withheld = {str(each) for path in map(Path, private) for each in [path, *path.parents]}
+    needed = {checksum for path, checksum in version.checksums.items() if path not in withheld}
     found = set(filter(version.cache.has, needed))
     return found, bool(results) and found == needed
 

@@ -149,8 +149,8 @@ def retagged(
     if tag.id == tag.commit:
         return commit
     head, _, old = read_objects(root, [tag.id])[0].partition(b"\n\n")
-    titles = (f"{SNAPSHOT} {each}".encode() for each in (tag.name, name))
-    message = clean(old.replace(*titles, 1))  # type: ignore[call-arg]
+    old_title, title = (f"{SNAPSHOT} {each}".encode() for each in (tag.name, name))
+    message = clean(old.replace(old_title, title, 1))
     if (name, commit, message) == (tag.name, tag.commit, old):
         return tag.id
     lines = [f"object {commit}\ntype commit\ntag {name}".encode(), *head.split(b"\n")[3:]]

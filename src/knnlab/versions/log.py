@@ -49,7 +49,8 @@ class Entry:
 def read_log(root: Path, metrics: Sequence[str]) -> list[Entry]:
     """Oldest first. A metric is named as in `section_A1.best_k`."""
     require_versioning(root)
-    entries, known, cache, before = [], set(), Cache.of(root), None
+    entries, cache, before = [], Cache.of(root), None
+    known: set[str] = set()
     for tag in (tag for tag in tags_of(root) if tag.is_snapshot):
         version = SavedVersion(root, tag.name, cache)
         before = before or version

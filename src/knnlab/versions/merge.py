@@ -120,12 +120,13 @@ def _unpack(archive: Path, repository: Path, cache: Cache) -> dict[str, Path]:
     try:
         with tarfile.open(archive, "r|gz") as tar:
             for member in tar:
-                if member.isfile() and (found := _WANTED.fullmatch(member.name)):
+                found = _WANTED.fullmatch(member.name)
+                if found and member.isfile() and (content := tar.extractfile(member)):
                     checksum = (found["cached"] or "").replace("/", "")
                     file = cache.place(checksum) if checksum else repository / found["git"]
                     file.parent.mkdir(parents=True, exist_ok=True)
                     with file.open("wb") as copy:
-                        shutil.copyfileobj(tar.extractfile(member), copy)  # type: ignore[misc]
+                        shutil.copyfileobj(content, copy)
                     if checksum:
                         cached[checksum] = file
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

@@ -10,7 +10,7 @@ from knnlab.versions.version import Key
 # Standard deviations of a difference that a new seed exceeds about one time in twenty.
 NOISE_WIDTH = 2
 ERROR_SUFFIXES = ("_seed_sd", "_se")
-# The best of several means varies less than one mean does. This is its deviation over seeds, in
+# The best of independent means varies less than one mean does. This is its deviation over seeds, in
 # standard errors; tests/tracking/versions/test_noise.py measures it.
 _BEST_OF_SEVERAL = 0.75
 _STUDIES = {"section": "sections", "dataset": "datasets"}
@@ -58,7 +58,8 @@ def _share_of_error(
         # Nadeau and Bengio's correction, undone.
         splits = settings.get(("curse", "splits"), 20)
         return 1 / math.sqrt(1 + splits * TEST_SHARE / (1 - TEST_SHARE))
-    return _BEST_OF_SEVERAL if study == ("lecture",) else 1
+    # Each k has splits of its own, but the trees share theirs.
+    return _BEST_OF_SEVERAL if study == ("lecture",) and key[1] != "iris_tree" else 1
 
 
 def scope_of(key: Key) -> Key:

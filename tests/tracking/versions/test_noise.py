@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from made_tables import small_forest
 from sklearn.datasets import make_classification
 
 import knnlab
@@ -48,7 +49,8 @@ def multiscale(seed):
 
 def dataset(seed):
     X, y = make_classification(120, 5, flip_y=0.2, random_state=0)
-    return knnlab.compare(X, y, splits=15, seed=seed).metrics
+    with small_forest():
+        return knnlab.compare(X, y, splits=15, seed=seed).metrics
 
 
 @pytest.mark.parametrize(

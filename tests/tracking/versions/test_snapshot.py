@@ -49,8 +49,11 @@ def test_a_snapshot_takes_what_the_results_need_and_nothing_else(toy, tmp_path):
 
 def test_a_clone_builds_the_users_own_rules_tracked_or_not(toy, tmp_path):
     toy.write("inputs/rows.txt", "1 2")
-    toy.write("tools/double.py", "import words\nprint(words.twice(open('inputs/rows.txt').read()))")
-    toy.write("tools/words.py", "def twice(text): return text * 2")
+    toy.write(
+        "tools/double.py",
+        "from parts import words\nprint(words.twice(open('inputs/rows.txt').read()))",
+    )
+    toy.write("tools/parts/words.py", "def twice(text): return text * 2")
     toy.write("tools/unused.py", "")
     toy.write("helper.py", "def unit(): return open('inputs/unit.txt').read()")
     toy.write("inputs/unit.txt", "cm")
