@@ -232,7 +232,7 @@ def _may_be_ranks(
     sizes = np.bincount(classes)
     changes = np.count_nonzero(np.diff(classes[np.argsort(values)]))
     by_chance = len(classes) - (sizes**2).sum() / len(classes)
-    return changes >= max(len(sizes), by_chance / 10)
+    return bool(changes >= max(len(sizes), by_chance / 10))
 
 
 def _is_in_blocks(classes: np.ndarray) -> bool:

@@ -75,14 +75,15 @@ def _outlying(ordered: np.ndarray) -> list[int]:
 def _is_code(value: float, rest: np.ndarray, values: np.ndarray) -> bool:
     if not value or not is_far(value, rest):
         return False
+    repeats = int(np.count_nonzero(values == value))
     if _is_usual(value):
-        return abs(value) >= 999 or np.count_nonzero(values == value) > 1
+        return abs(value) >= 999 or repeats > 1
     # Any other number is a code if it is far enough out, again and again.
     if len(rest) >= _MANY_VALUES:
         is_far_enough = _ranges_away(value, rest) > (2 if value < 0 else 10)
     else:
         is_far_enough = value < 0 and _is_scale(rest) and _ranges_away(value, rest) > 10
-    return is_far_enough and np.count_nonzero(values == value) > 2
+    return is_far_enough and repeats > 2
 
 
 def _is_usual(code: float) -> bool:
