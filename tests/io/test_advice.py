@@ -81,5 +81,5 @@ def test_advice_works_when_followed(read, tmp_path, case):
     for offer in str(error).split(", or pass ")[1].split(" or "):
         advice = re.sub(" (if|for) .*", "", offer)
         assert run(advice) is None, advice
-        if column := re.fullmatch(r"--(?:keep|categorical) (.*)", advice):
+        if column := re.fullmatch(r"--(?:keep|categorical|text) (.*)", advice):
             assert shlex.split(column[1])[0] not in tables[-1].dropped

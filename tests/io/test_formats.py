@@ -1,3 +1,4 @@
+import bz2
 import csv
 import datetime
 import gzip
@@ -30,6 +31,12 @@ TEXT = CLEAN.to_csv(index=False)
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(read, encoding, newline):
     assert_reads_as(read(TEXT.replace("\n", newline).encode(encoding)), CLEAN)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("first", "#%@")
+def test_the_first_character_does_not_decide_the_encoding(read, encoding, first):
+    assert_reads_as(read(f"{first} Visits\n{TEXT}".encode(encoding)), CLEAN)
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "windows-1251", "shift_jis", "utf-16-le"])
@@ -150,6 +157,8 @@ def test_the_fast_parser_agrees_with_the_csv_module(text):
         (b"\xd0\xcf\x11\xe0broken", "no workbook"),
         (b"PAR1\x15broken", "Parquet file is damaged"),
         (b'[{"class": "a"}]', "not a CSV"),
+        (bz2.compress(TEXT.encode()), "not a CSV.*unpack it"),
+        (gzip.compress(b"<stata_dta>\x81"), "not a CSV.*unpack it"),
         (bytes(range(256)), "cannot be read as UTF-8"),
         (TEXT.encode("utf-16-le"), "--encoding"),
     ],

@@ -7,6 +7,7 @@ from messy_tables import assert_reads_as, clinic, messages
 from knnlab.errors import InputError
 from knnlab.io.columns import select_columns
 from knnlab.io.labelled import MissingCode
+from knnlab.io.summary import summary_lines
 
 CLEAN = clinic(rows=150)
 ROW = np.arange(150)
@@ -26,6 +27,7 @@ def with_codes(values, *codes):
         *((GLUCOSE, [code]) for code in (-999, -99, -9, 999, 9999, -999.9, 888, -200, 1e30)),
         (GLUCOSE, [-999, 999]),
         (GLUCOSE - 120, [-9999]),
+        (GLUCOSE * 6 - 720, [-999]),
         (SKEWED, [-999]),
         (SCALE, [97, 98, 99]),
         (SCALE, [-9, -8, -7]),
@@ -94,12 +96,12 @@ def test_a_short_shuffled_run_of_numbers_is_kept_with_a_caution(read, rows):
 
 
 @pytest.mark.parametrize("rows", [60, 201])
-def test_a_long_shuffled_run_is_kept_unless_it_gives_the_class_away(read, rows):
-    random = np.random.default_rng(rows)
-    rank = random.permutation(rows) + 1
-    table = clinic(rows).assign(rank=rank, **{"class": random.normal(rank, rows / 6) > rows / 2})
-    assert "rank" in read(table).numeric and read(table).cautions[0].columns == ["rank"]
-    assert "rank" in read(table.assign(**{"class": rank > rows / 2})).dropped
+def test_a_long_shuffled_run_is_kept_unless_it_is_named_like_a_counter(read, rows):
+    rank = np.random.default_rng(rows).permutation(rows) + 1
+    table = clinic(rows).assign(rank=rank, **{"class": rank > rows / 2})
+    assert "rank" in read(table).numeric
+    assert [each.columns for each in read(table).cautions] == [["rank"], ["rank"]]
+    assert "S.No" in read(table.rename(columns={"rank": "S.No"})).dropped
     assert "column 1" in read(table.set_index("rank").to_csv(index_label="")).dropped
 
 
@@ -110,14 +112,17 @@ def test_numbers_with_a_suffix_here_and_there_are_an_identifier(read, suffix):
 
 
 @pytest.mark.parametrize("prefixes", [["", "", "PC ", "A/5 "], ["C", *[""] * 20]])
-def test_an_identifier_of_numbers_and_codes_is_dropped(read, prefixes):
-    numbers = RANDOM.choice(10**6, 150).astype(str)
-    table = read(CLEAN.assign(ticket=np.char.add(np.resize(prefixes, 150), numbers)))
+@pytest.mark.parametrize("distinct", [150, 60])
+def test_an_identifier_of_numbers_and_codes_is_dropped(read, prefixes, distinct):
+    numbers = RANDOM.choice(10**6, distinct).astype(str)
+    tickets = np.char.add(np.resize(prefixes, distinct), numbers)
+    table = read(CLEAN.assign(ticket=np.resize(tickets, 150)))
     assert "identifier" in table.dropped["ticket"]
 
 
-def test_amounts_with_remarks_are_no_identifier(read):
-    amounts = np.char.add(np.resize(["about ", *[""] * 9], 150), SKEWED.astype(int).astype(str))
+@pytest.mark.parametrize("form", ["about {}", "{}K"])
+def test_amounts_with_remarks_are_no_identifier(read, form):
+    amounts = [("{}" if at % 10 else form).format(int(SKEWED[at])) for at in ROW]
     with pytest.raises(InputError, match="row 2, column 'x'"):
         read(CLEAN.assign(x=amounts))
 
@@ -131,9 +136,11 @@ def test_lap_times_are_seconds(read, form):
         read(CLEAN.assign(lap=["DNF", *laps[1:]]))
 
 
-def test_the_time_of_recording_is_still_dropped(read):
-    times = [f"{9 + at // 25:02}:{at % 25 * 2:02}" for at in ROW]
-    assert list(read(CLEAN.assign(at=times)).dropped) == ["at"]
+def test_rising_times_get_a_caution_and_are_dropped_if_they_give_the_class_away(read):
+    rows = CLEAN.assign(at=[f"{9 + at // 25:02}:{at % 25 * 2 + at % 2:02}" for at in ROW])
+    assert "order of rows" in read(rows).dropped["at"]
+    table = read(rows.assign(**{"class": ROW % 2}))
+    assert "at" in table.numeric and table.cautions[0].columns == ["at"]
 
 
 @pytest.mark.parametrize("codes", [["1.1", "1.10", "2"], ["01", "1", "001"], ["p1", "P1", "p2"]])
@@ -146,22 +153,35 @@ def test_groups_labels_and_declared_categories_are_as_written(read, codes):
 
 
 @pytest.mark.parametrize(
-    "labels", ["aAbB", "mMfF", ["AaBb", "aabb", "AABB"], ["Co", "CO", "iron"], ["Cd", "CD", "x"]]
+    "labels",
+    ["aAbB", "mMfF", ["AaBb", "aabb", "AABB"], ["Co", "CO", "iron"], ["cat", "Cat", "dog"]],
 )
 def test_classes_that_differ_in_case_and_are_each_common_stay_apart(read, labels):
     table = read(CLEAN.assign(**{"class": np.resize(list(labels), 150)}))
     assert set(table.labels) == set(labels) and table.cautions[0].columns == ["class"]
 
 
-@pytest.mark.parametrize("values", ["mMfF", ["Yes", "yes", "No", "NO"], ["A", *"ab" * 75]])
+@pytest.mark.parametrize("values", [["Yes", "yes", "No", "NO"], ["A", *"ab" * 75]])
 def test_plain_slips_of_case_are_still_one_category(read, values):
     assert read(CLEAN.assign(x=np.resize(list(values), 150))).features.x.nunique() == 2
+
+
+def test_categories_that_are_common_in_two_cases_stay_apart_with_a_caution(read):
+    table = read(CLEAN.assign(x=np.resize(["low", "Low", "high", "HIGH"], 150)))
+    assert table.features.x.nunique() == 4
+    assert "'HIGH' and 'high' in 'x' and 'Low' and 'low' in 'x'" in table.cautions[0].message
+
+
+def test_a_full_stop_after_a_label_is_no_part_of_it(read):
+    labels = np.resize(["<=50K", "<=50K.", "<=50K.", ">50K", ">50K."], 150)
+    assert read(CLEAN.assign(**{"class": labels})).class_counts == {"<=50K": 90, ">50K": 60}
 
 
 def test_free_text_is_kept_as_text(read):
     table = read(messages())
     assert list(table.texts.text) == list(messages().text) and table.features.shape == (100, 0)
-    assert table.is_repeat.sum() == messages().text.duplicated().sum()
+    repeated = read(messages().iloc[[0, 0, *range(9)]])
+    assert "2 rows with the same features as an earlier row" in summary_lines(repeated)
     with pytest.raises(InputError, match="only free text"):
         select_columns(list(table.features), "*")
 
@@ -170,6 +190,12 @@ def test_short_text_can_be_declared_and_names_are_no_text(read):
     rows = CLEAN.assign(tag=[f"red {at}" for at in ROW], name=[f"Dr A. B. C{at}" for at in ROW])
     assert list(read(rows).dropped) == ["name", "tag"]
     assert read(rows, text=["tag"]).text == ["tag"]
+    assert read(rows.rename(columns={"tag": "Review"})).text == ["Review"]
+
+
+def test_text_needs_no_spaces_in_chinese(read):
+    texts = ["".join(RANDOM.choice(list("很好不错差劲电影演员故事"), 9)) for _ in ROW]
+    assert read(CLEAN.assign(x=texts)).text == ["x"]
 
 
 def test_a_message_between_tabs_may_open_a_quote(read):

@@ -1,7 +1,7 @@
 """Columns of categories: which spellings are one, and which mean no value."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from knnlab.io.source import Column, Log
 # Among words, `None` is an answer, and so are `unknown` and `-` unless they are rare.
 _ALWAYS_MISSING = re.compile(rf"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{SPREADSHEET_ERROR}")
 _ANSWER = re.compile(r"(?i:none|nil)|Na")
-_INITIALS = [{"m", "f"}, {"y", "n"}, {"t", "f"}]
+_SAME_IN_ANY_CASE = {"yes", "no", "true", "false", "male", "female"}
 _RARE = 0.05  # the share of rows below which a spelling is a slip
 
 
@@ -27,16 +27,18 @@ class Categories(NamedTuple):
         return pd.Series(self.names, dtype=str).array.take(self.codes, allow_fill=True)
 
 
-def category_rule(column: Column, as_written: bool = False, is_label: bool = False) -> ColumnRule:
-    """Name each category by its commonest spelling, or keep all apart if they are declared."""
+def category_rule(column: Column, as_written: bool = False) -> ColumnRule:
+    """Merge each rare spelling with the usual one, unless the categories are declared."""
     texts, kinds, values, counts, _ = column.spellings
     is_verbatim = column.keep or column.declared is not None
     missing = _missing(column)
-    present = sorted(np.flatnonzero(~missing).tolist(), key=lambda at: (-counts[at], texts[at]))
-    by_key = defaultdict(list)
-    for at in present:
+    by_key = defaultdict(list)  # the usual spelling first
+    for at in sorted(
+        np.flatnonzero(~missing).tolist(),
+        key=lambda at: (texts[at].endswith("."), -counts[at], texts[at]),
+    ):
         by_key[category_key(texts[at])].append(at)
-    as_written = as_written or is_verbatim or _case_matters(column, by_key, is_label)
+    as_written = as_written or is_verbatim or _case_matters(column, by_key)
     # 1.0 is the code 1, unless there are codes such as 1.1.
     all_whole = not is_verbatim and are_whole(values[kinds == NUMBER])
     categories: dict[str, str | None] = {texts[at]: None for at in np.flatnonzero(missing)}
@@ -113,17 +115,16 @@ def _are_codes(texts: list[str]) -> bool:
     return bool(texts) and not shouted and all(re.fullmatch("[A-Z]{2,5}", text) for text in texts)
 
 
-def _case_matters(column: Column, by_key: dict[str, list[int]], is_label: bool) -> bool:
-    """As in the classes Co and CO, or the genotypes AaBb and aabb, and unlike in Yes and yes."""
+def _case_matters(column: Column, by_key: dict[str, list[int]]) -> bool:
+    """Whether a category is common in two cases, as `a` and `A` are, so that neither is a slip."""
     texts, kinds, _, counts, _ = column.spellings
-    cased = [
-        alike
-        for alike in by_key.values()
-        if kinds[alike[0]] != NUMBER and len({texts[at].removesuffix(".") for at in alike}) > 1
-    ]
-    common = [alike for alike in cased if counts[alike[1]] > max(1, _RARE * counts[alike].sum())]
-    if all(len(key) <= 2 for key in by_key):
-        are_initials = not is_label and set(by_key) in _INITIALS
-        return not are_initials and (bool(common) or len(cased) > 5 or len(by_key) == 1)
-    code = r"[a-z][A-Z]|^(?!(?i:no|ok)$)\w\w?$" if is_label else "[a-z][A-Z]"
-    return any(re.search(code, texts[at]) for alike in common for at in alike)
+    for key, alike in by_key.items():
+        if len(alike) == 1 or key in _SAME_IN_ANY_CASE or kinds[alike[0]] == NUMBER:
+            continue
+        rows: Counter[str] = Counter()
+        for at in alike:
+            rows[texts[at].removesuffix(".")] += counts[at]
+        most_slips = max(1, _RARE * rows.total()) if len(by_key) > 1 else 0
+        if any(count > most_slips for _, count in rows.most_common()[1:]):
+            return True
+    return False

@@ -122,13 +122,13 @@ class FeatureReader:
     def _add_numbers(self, column: Column, numbers: _Numbers, screen: bool = True) -> None:
         rule, values, distinct = numbers
         is_missing = np.isnan(values)
-        if len(distinct) == 1 and not column.keep and _is_a_flag(column, is_missing):
+        if len(distinct) == 1 and not column.keep and _is_a_flag(is_missing):
             return self._add_categories(column)
         filled = ~is_missing if is_missing.any() else slice(None)
         known, classes = values[filled], self.labels.codes[filled]
         reason = screening.unfit_numbers(column, known, distinct, classes, self.labels.names)
-        if rule.unit == DURATION and _is_time_of_day(column, known):
-            reason = Unfit.DATES
+        if rule.unit == DURATION and screening.rises_with_the_classes(known, classes):
+            reason = Unfit.ROW_NUMBER  # the time of recording
         if reason is Unfit.BLOCKS:
             self._blocks[column] = numbers
         if screen and self._drops(column, reason):
@@ -152,6 +152,8 @@ class FeatureReader:
             self.log.caution(
                 topic, column, f"{spelt(float(value))} ({(known == value).sum():,} rows)"
             )
+        if self.rules[column.name].unit == DURATION and (np.diff(known) >= 0).mean() > 0.9:
+            self.log.caution("Rises with the rows; pass --ignore if it is a time of day", column)
         if len(distinct) == len(known) > 5 and screening.is_run(distinct, len(column.rows)):
             self.log.caution("Has each number once; pass --ignore if it numbers the rows", column)
 
@@ -179,7 +181,7 @@ class FeatureReader:
     def _add_categories(self, column: Column) -> None:
         rule = category_rule(column, as_written=column.asked is not None)
         categories = read_categories(column, rule)
-        is_flag = len(categories.names) == 1 and _is_a_flag(column, categories.codes < 0)
+        is_flag = len(categories.names) == 1 and _is_a_flag(categories.codes < 0)
         if is_flag:
             absent = "(absent)" if categories.names == ["absent"] else "absent"
             known = {text: name or absent for text, name in ({"": None} | rule.categories).items()}
@@ -226,13 +228,6 @@ def _is_numeric(column: Column) -> bool:
     return column.declared == "numeric" or (column.declared is None and holds_numbers(column))
 
 
-def _is_a_flag(column: Column, is_missing: np.ndarray) -> bool:
-    """Whether a column with one value has enough rows without it for that to mean something."""
-    share = 0 if column.declared == "categorical" else 0.1
-    return is_missing.mean() > share and (~is_missing).sum() > 1
-
-
-def _is_time_of_day(column: Column, seconds: np.ndarray) -> bool:
-    """Whether times such as 09:41 follow the order of the rows."""
-    is_padded = all(text.find(":") in (-1, 2) for text in column.spellings.texts)
-    return is_padded and len(seconds) >= 20 and (np.diff(seconds) >= 0).mean() > 0.9
+def _is_a_flag(is_missing: np.ndarray) -> bool:
+    """Whether a column with one value has enough rows with it and without it to mean something."""
+    return 1 < is_missing.sum() < len(is_missing) - 1

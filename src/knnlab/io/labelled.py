@@ -1,7 +1,6 @@
 """What reading gives, and how a table is stored in data/datasets/ and data/slices/."""
 
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -81,23 +80,6 @@ class LabelledTable(Findings):
     @property
     def class_counts(self) -> dict[str, int]:
         return self.labels.value_counts().sort_index().to_dict()
-
-    @cached_property
-    def patterns(self) -> np.ndarray:
-        """A number for each row, shared by the rows that have the same features and texts."""
-        words = pd.concat([self.features[self.categorical], self.texts], axis="columns")
-        codes = [pd.factorize(column)[0] for _, column in words.items()]
-        values = np.column_stack([self.features[self.numeric].to_numpy(), *codes]).astype(float)
-        # Equal rows must have equal bytes, which -0.0 and the many NaNs would spoil.
-        values[np.isnan(values)] = np.nan
-        values += 0.0
-        numbers: dict[bytes, int] = {}
-        return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in values], int)
-
-    @property
-    def is_repeat(self) -> np.ndarray:
-        """For each row, whether an earlier row has the same features."""
-        return pd.Index(self.patterns).duplicated()
 
 
 @dataclass(frozen=True)

@@ -221,10 +221,14 @@ def _no_features(unfit: dict[Column, Unfit]) -> InputError:
         return InputError("there is no column beside the target; add some to predict it from")
     reasons = joined([f"{c.name!r} ({reason.value})" for c, reason in unfit.items()], most=3)
     usable = [
-        column.option("keep")
+        column.option("text" if reason is Unfit.DISTINCT else "keep")
         for column, reason in unfit.items()
         if reason not in {Unfit.IGNORED, Unfit.EMPTY, Unfit.CONSTANT, Unfit.NESTED}
-        and (len(column.spellings.texts) <= MAX_CATEGORIES or is_prose(column))
+        and (
+            len(column.spellings.texts) <= MAX_CATEGORIES
+            or reason is Unfit.DISTINCT
+            or is_prose(column)
+        )
     ]
     return Refusal(f"every feature was dropped: {reasons}", "add some", *usable[:2])
 

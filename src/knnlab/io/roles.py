@@ -26,7 +26,7 @@ _FLAGS = dict.fromkeys(["1", "true", "yes"], True) | dict.fromkeys(["0", "false"
 
 def label_rule(column: Column) -> ColumnRule:
     """How to read the classes. A word such as `NA` is no class, where it can be told from one."""
-    rule = category_rule(column, as_written=column.asked is not None, is_label=True)
+    rule = category_rule(column, as_written=column.asked is not None)
     texts, kinds, values, counts, of_row = column.spellings
     if kinds.max() == NUMBER and not (
         column.keep or column.asked or column.declared == "categorical"

@@ -12,7 +12,7 @@ from knnlab.io.source import Column, Unfit
 
 _SUBJECTS = (
     "patient|subject|subj|participant|respondent|donor|animal|mouse|rat|customer|user|person"
-    "|individual|student|speaker|volunteer"
+    "|individual|student|speaker|volunteer|writer|player|athlete|employee|client"
 )
 _NUMBERED = " ?(id|no|nr|nbr|num|number|code|index|name|#|code number)?"
 _SUBJECT_NAME = re.compile(rf"({_SUBJECTS}){_NUMBERED}|id|pid|mrn")
@@ -22,6 +22,8 @@ _IDENTIFIER_NAME = re.compile(
     r"|pid|mrn|idx|index|obs|no|nr|#|unnamed \d+|index level \d+"
 )
 _PERSONAL_NAME = re.compile(r"(.* )?(name|address)")
+_COUNTER_NAME = re.compile(r"[xnik]|num|number|s ?no|s[rl] no|seq|line|key|entry|column \d+")
+_TEXT_NAME = re.compile(r"(.* )?(text|message|sms|tweet|review|comment|headline|sentence)s?")
 _DATE_NAME = re.compile(r"(.* )?(date|timestamp|datetime)( .*)?")
 _FOLD_NAME = re.compile(r"split|(k|cv) ?fold|fold")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -35,9 +37,13 @@ _DATE = re.compile(
 )
 _BEFORE_AMOUNT = r"about|approx|ca(?![^\W\d])|circa|USD|EUR|GBP|CHF"
 _AMOUNT = re.compile(rf"^({_BEFORE_AMOUNT})?\W*\d|\d[.,]\d")
-_SERIAL = re.compile(rf"(?!{_BEFORE_AMOUNT})[^\W\d].*\d|\d+([-/]?[A-Z]+\d*|[abc]|_\w+)")
+_SERIAL = re.compile(rf"(?!{_BEFORE_AMOUNT})[^\W\d].*\d|\d+(?![KM]B?$)([-/]?[A-Z]+\d*|[abc]|_\w+)")
+_WORD_BREAK = re.compile(
+    r" |[\u3040-\u30ff\u4e00-\u9fff]{2}"
+)  # Chinese and Japanese have no spaces
 _SAMPLE = 200  # spellings that show a column's form
-_FEW_ROWS = 50  # so few measurements may well be 1 to n, and sort the classes too
+_MOST_CODES = 50  # more different ones, of numbers and serial numbers mixed, name the rows
+_FEW_ROWS = 50  # so few measurements may well be all different, and sort the classes too
 
 
 def has_identifier_name(name: str) -> bool:
@@ -57,15 +63,15 @@ def unfit_by_form(column: Column) -> Unfit | None:
         return Unfit.DATES
     if len(filled) > 10 and has_identifier_name(column.name) and not is_prose(column):
         return _repeating_identifier(column.name, len(filled), counts[filled].sum())
-    if is_nearly_unique(column):
-        # Tickets such as 3101 and `PC 17599`, but not amounts such as 3101 and `about 40`.
-        words = [texts[at] for at in np.flatnonzero(kinds >= MEASURE)[:_SAMPLE]]
-        serials = sum(bool(_SERIAL.fullmatch(word)) for word in words)
-        has_whole = (kinds == NUMBER).any() and are_whole(values[kinds == NUMBER])
-        is_mixed = has_whole and serials > max(2, 0.8 * len(words))
-        if is_mixed or _PERSONAL_NAME.fullmatch(_words(column.name)):
-            return Unfit.IDENTIFIER
-    return None
+    is_unique = is_nearly_unique(column)
+    if is_unique and _PERSONAL_NAME.fullmatch(_words(column.name)):
+        return Unfit.IDENTIFIER
+    # Tickets such as 3101 and `PC 17599`, but not amounts such as 3101 and `about 40`.
+    numbers = values[kinds == NUMBER]
+    words = [texts[at] for at in np.flatnonzero(kinds >= MEASURE)[:_SAMPLE]]
+    serials = sum(bool(_SERIAL.fullmatch(word)) for word in words)
+    is_mixed = len(numbers) and are_whole(numbers) and serials > max(1, 0.8 * len(words))
+    return Unfit.IDENTIFIER if is_mixed and (is_unique or len(filled) > _MOST_CODES) else None
 
 
 def is_nearly_unique(column: Column) -> bool:
@@ -76,11 +82,12 @@ def is_nearly_unique(column: Column) -> bool:
 
 
 def is_prose(column: Column) -> bool:
-    """Whether the cells are sentences of four words or so, and too varied for categories."""
+    """Whether the cells are too varied for categories, and are sentences or are called text."""
     texts, _, _, counts, _ = column.spellings
     sample = texts[:_SAMPLE]
     is_varied = len(texts) > min(max(counts.sum() / 5, 20), MAX_CATEGORIES, 0.8 * counts.sum())
-    return is_varied and sum(text.count(" ") for text in sample) >= 3 * len(sample)
+    is_wordy = sum(len(_WORD_BREAK.findall(text)) for text in sample) >= 3 * len(sample)
+    return is_varied and (is_wordy or _TEXT_NAME.fullmatch(_words(column.name)) is not None)
 
 
 def named_levels(column: Column) -> list[str]:
@@ -207,8 +214,7 @@ def _counts_rows(values: np.ndarray, distinct: np.ndarray, classes: np.ndarray) 
     expected_ties = np.log(2) * len(distinct) / (2 * np.median(gaps))
     if ties <= expected_ties / 4 and expected_ties - ties > 3.5 * np.sqrt(expected_ties):
         return True
-    is_one_way = bool((steps > 0).all() or (steps < 0).all())
-    return len(values) >= 20 and is_one_way and _is_in_blocks(classes)
+    return rises_with_the_classes(values, classes)
 
 
 def is_run(distinct: np.ndarray, rows: int) -> bool:
@@ -229,10 +235,14 @@ def _may_be_ranks(
     if column.name == "column 1" or not is_run(distinct, len(column.rows)):
         return False
     # Rows that were numbered class by class, and then shuffled, would give their class away.
-    sizes = np.bincount(classes)
-    changes = np.count_nonzero(np.diff(classes[np.argsort(values)]))
-    by_chance = len(classes) - (sizes**2).sum() / len(classes)
-    return bool(changes >= max(len(sizes), by_chance / 10))
+    is_counter = _COUNTER_NAME.fullmatch(_words(column.name))
+    return not (is_counter and _is_in_blocks(classes[np.argsort(values)]))
+
+
+def rises_with_the_classes(values: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether the values only rise, or only fall, through a file that is sorted by class."""
+    steps = np.diff(values)
+    return len(values) >= 20 and bool(steps.min() > 0 or steps.max() < 0) and _is_in_blocks(classes)
 
 
 def _is_in_blocks(classes: np.ndarray) -> bool:

@@ -39,7 +39,9 @@ def is_far(code: float, rest: np.ndarray) -> bool:
         return False
     # Beside the prices 9, 19 and 29, 99 is a price.
     has_range = len(rest) >= _MANY_VALUES or _is_scale(rest) or code < 0
-    return code < 0 <= rest[0] or (has_range and _ranges_away(code, rest) > 2)
+    # A price may well be 999, but hardly anything is -999.
+    least = 0.5 if code <= -99 and _is_usual(code) else 2
+    return code < 0 <= rest[0] or (has_range and _ranges_away(code, rest) > least)
 
 
 def spike(values: np.ndarray, distinct: np.ndarray) -> float | None:

@@ -140,7 +140,7 @@ class Log:
     def __init__(self) -> None:
         self._found = Findings()
         self._notes: dict[str, list[str]] = defaultdict(list)
-        self._cautions: dict[str, dict[str, str]] = defaultdict(dict)
+        self._cautions: dict[str, dict[str, str]] = defaultdict(dict)  # instance -> column
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
         if len(rows):
@@ -158,7 +158,7 @@ class Log:
 
     def caution(self, topic: str, column: Column, what: str = "") -> None:
         place = repr(column.name)
-        self._cautions[topic][column.name] = f"{what} in {place}" if what else place
+        self._cautions[topic][f"{what} in {place}" if what else place] = column.name
 
     def findings(self) -> Findings:
         def line(topic: str, instances: list[str]) -> str:
@@ -168,7 +168,7 @@ class Log:
             self._found,
             notes=[line(topic, instances) for topic, instances in self._notes.items()],
             cautions=[
-                Caution(list(found), line(topic, list(found.values())))
+                Caution(list(dict.fromkeys(found.values())), line(topic, list(found)))
                 for topic, found in self._cautions.items()
             ],
         )

@@ -1,7 +1,9 @@
 """Say what was read, for the command line and the report."""
 
+import numpy as np
 import pandas as pd
 
+from knnlab.evaluation.copies import number_patterns
 from knnlab.io.labelled import LabelledTable, NewRows
 from knnlab.io.names import quoted
 from knnlab.results.wording import counted, joined
@@ -62,7 +64,7 @@ def summary_lines(table: LabelledTable) -> list[str]:
     if missing.any():
         cells, rows = missing.sum(), missing.any(axis=1).sum()
         lines.append(f"{counted(cells, 'missing cell')} in {counted(rows, 'row')}")
-    if repeats := table.is_repeat.sum():
+    if repeats := _count_repeats(table):
         lines.append(f"{counted(repeats, 'row')} with the same features as an earlier row")
     return lines + finding_lines(table)
 
@@ -88,6 +90,13 @@ def change_lines(read: LabelledTable | NewRows) -> list[str]:
     ]:
         lines.append(f"Read as missing: {joined(codes, most=5)}")
     return lines
+
+
+def _count_repeats(table: LabelledTable) -> int:
+    words = pd.concat([table.features[table.categorical], table.texts], axis="columns")
+    codes = [pd.factorize(column)[0] for _, column in words.items()]
+    patterns = number_patterns(np.column_stack([table.features[table.numeric], *codes]))
+    return len(patterns) - int(patterns.max()) - 1
 
 
 def _split_sizes(is_test: pd.Series) -> str:

@@ -4,6 +4,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Collection
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -19,6 +20,11 @@ from knnlab.io.source import Log, Refusal, Source
 
 _BLOCK_BYTES = 1 << 22
 _PARQUET = re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")  # a header may start with the letters too
+# PDF, JSON, bzip2, xz, Feather, HDF5 and R, and typed tables that were gzipped.
+_OTHER_FORMAT = re.compile(
+    rb'%PDF|\[\{|\{"|BZh\d1AY|\xfd7zXZ|ARROW1|\x89HDF|RD[AX]\d\n|X\n\0|PK\x03|'
+    + b"|".join([_PARQUET.pattern, *STATISTICS_PACKAGES.values()])
+)
 _ARFF = re.compile(rb"(\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
 
 
@@ -42,21 +48,27 @@ def open_table(
         for suffix, signature in STATISTICS_PACKAGES.items():
             if re.match(signature, start, re.DOTALL):
                 return read_statistics(path, suffix, encoding)
-        text = _as_utf8(_unpacked(path, start.startswith(b"\x1f\x8b")), encoding, log)
+        content = _unpacked(path, start.startswith(b"\x1f\x8b"))
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("the gzip file is damaged or cut short; copy or pack it again") from None
     except OSError as error:
         raise InputError(f"{error.strerror or error}; give the path of a table") from None
-    start = text[:1000]
-    if start.count(b"\0") > len(start) / 4 or start.startswith((b"%PDF", b"[{", b'{"')):
-        raise Refusal(
-            "this is not a CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS table",
-            "save it as one of those",
-            *(["--encoding utf-16-le"] if re.match(rb"([^\0]\0){8}", start) else []),
-        )
+    if _OTHER_FORMAT.match(content):
+        raise _no_table()
+    text = _as_utf8(content, encoding, log)
+    if text[:1000].count(b"\0") > len(text[:1000]) / 4:
+        raise _no_table(*(["--encoding utf-16-le"] if re.match(rb"([^\0]\0){8}", text) else []))
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return read_arff(text) if _ARFF.match(text) else read_delimited(text, wanted)
+
+
+def _no_table(*options: str) -> Refusal:
+    return Refusal(
+        "this is not a CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS table",
+        "unpack it, or save it as one of those",
+        *options,
+    )
 
 
 def _unpacked(path: Path, gzipped: bool) -> bytes:
@@ -80,9 +92,15 @@ def _as_utf8(content: bytes, encoding: str | None, log: Log) -> bytes:
     # A table has too little prose to tell code pages apart by, so the scoring of prose is turned
     # off, and the first candidate that can decode the whole file wins.
     candidates = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(
-        content, steps=1, chunk_size=1, cp_isolation=candidates, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=inf,
+        cp_isolation=candidates,
+        preemptive_behaviour=False,
+    )
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(
             f"cannot be read as {encoding or 'UTF-8, UTF-16 or Windows-1252'} text; save it as "
