@@ -56,6 +56,7 @@ def mixed():
     "estimator",
     [
         KNNClassifier(),
+        KNNClassifier(1),
         KNNClassifier("auto", column_weights="cv"),
         KNNClassifier("auto", "auto", ties="nearest", weights="distance"),
         MultiscaleKNNClassifier(),

@@ -13,7 +13,7 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
-from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier
+from knnlab import KNNClassifier, MultiscaleKNNClassifier, NaiveBayesClassifier, sweep_k
 from knnlab.classifiers.inputs import are_counts
 from knnlab.errors import InputError
 
@@ -50,6 +50,17 @@ def test_by_default_neighbours_leave_counts_unscaled(counts):
     assert_array_equal(MultiscaleKNNClassifier().fit(counts, Y).points_, counts)
 
 
+def test_empty_messages_are_not_the_neighbours_of_all_tf_idf(counts):
+    X = TfidfTransformer().fit_transform(counts * (np.arange(400) % 8 != 1)[:, None])
+    train, test = np.arange(300), np.flatnonzero(X[300:].sum(axis=1)) + 300
+    theirs = KNeighborsClassifier().fit(X[train], Y[train]).score(X[test], Y[test])
+    ours = KNNClassifier().fit(X[train], Y[train]).score(X[test], Y[test])
+    assert ours > theirs
+    assert sweep_k(X, Y, 5, [(train, test)]).accuracy.item() == ours
+    for other in counts, csr_array(np.eye(5)[np.arange(400) % 5, 1:]):
+        assert KNNClassifier().fit(other, Y).metric_ == "euclidean"
+
+
 def test_a_scale_that_is_asked_for_is_applied(counts):
     assert_allclose(
         KNNClassifier(scale="standard").fit(counts, Y).points_, scale(counts), atol=1e-9
@@ -64,6 +75,12 @@ def test_measurements_beside_one_hot_columns_are_not_counts(counts):
         table = hstack([one_hot, others])
         assert not are_counts(table) and not are_counts(table.toarray())
     assert are_counts(one_hot)
+
+
+def test_long_texts_are_counts_although_their_commonest_words_are_never_absent():
+    rates = 1 / np.arange(1, 1001)
+    counts = np.random.default_rng(0).multinomial(2000, rates / rates.sum(), size=50)
+    assert are_counts(csr_array(counts)) and are_counts(TfidfTransformer().fit_transform(counts))
 
 
 def test_counts_mix_with_other_features(counts):

@@ -122,7 +122,7 @@ def test_class_weights_multiply_the_votes():
 
     assert_allclose(proba({"b": 6}), [1 / 3, 2 / 3])
     assert_allclose(proba("balanced"), [3 / 7, 4 / 7])
-    assert_allclose(proba({"a": 0}, k=2), [1, 0])
+    assert_allclose(proba({"a": 0}, k=2), [0, 1], atol=1e-12)  # although b has no vote
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,12 @@ import pytest
 from scipy import stats
 
 from knnlab.evaluation.comparison import PooledMean
-from knnlab.evaluation.scores import accuracy, balanced_accuracy, confusion_counts
+from knnlab.evaluation.scores import accuracy, confusion_counts, recall
 from knnlab.evaluation.significance import corrected_standard_error, corrected_t_test
+
+
+def balanced_accuracy(counts):
+    return recall(counts).mean(axis=-1)
 
 
 @pytest.mark.parametrize("score", [accuracy, balanced_accuracy])

@@ -19,9 +19,6 @@ def test_scores_equal_scikit_learns(pairs):
     np.testing.assert_allclose(scores.precision(counts), precision)
     np.testing.assert_allclose(scores.recall(counts), recall)
     assert scores.accuracy(counts) == pytest.approx(metrics.accuracy_score(truth, predicted))
-    assert scores.balanced_accuracy(counts) == pytest.approx(
-        metrics.balanced_accuracy_score(truth, predicted)
-    )
 
 
 def test_leading_axes_carry_through():
@@ -34,4 +31,4 @@ def test_leading_axes_carry_through():
 
 def test_no_rows_give_no_score():
     counts = scores.confusion_counts([], [], 2)
-    assert np.isnan([scores.accuracy(counts), scores.balanced_accuracy(counts)]).all()
+    assert np.isnan(scores.accuracy(counts))

@@ -18,6 +18,7 @@ from knnlab.neighbors.threads import blocks
 _EDGE = 0.8  # a best k beyond this share of the largest tried is at the edge
 _LARGEST_K = 400
 _FEWEST_OF_A_CLASS = 20  # rows that a sample keeps of a rare class
+_LEAST_WEIGHT = 1e-6  # of the largest class weight
 _VOTES_AT_ONCE = 2**22  # rows × k × classes
 
 
@@ -34,10 +35,10 @@ class Voting:
         """The vote fractions (queries, classes), of which the first highest is the winner's."""
         weights = found.inverse_distances() if self.by_distance else 1.0
         votes = found.votes(weights, self.class_weights)
-        proba = votes / votes.sum(axis=1, keepdims=True)
+        proba = self._fractions(votes)
         if self.ties != "first_label":
             # The least possible lead, where the tie rule prefers a later class to the first.
-            winners = found.winner(votes, self.ties)
+            winners = found.winner(proba, self.ties)
             rows = np.flatnonzero(winners != proba.argmax(axis=1))
             proba[rows, winners[rows]] = np.nextafter(proba[rows].max(axis=1), 1)
         return proba
@@ -47,7 +48,7 @@ class Voting:
         votes = found.first(ks[-1]).votes_by_k(ks, self.by_distance)
         if self.class_weights is not None:
             votes *= self.class_weights
-        return votes / votes.sum(axis=2, keepdims=True)
+        return self._fractions(votes)
 
     def score_each_k(self, found: Neighborhoods, scorer: Scorer) -> Scores:
         """The score of the vote at k = 1 to `found.k`."""
@@ -64,6 +65,13 @@ class Voting:
                 for part in blocks(found.k, _VOTES_AT_ONCE / len(found))
             ]
         return Scores(*np.concatenate(parts, axis=1))
+
+    def _fractions(self, votes: np.ndarray) -> np.ndarray:
+        """Where only classes of next to no weight have votes, the class weights alone decide."""
+        weights = self.class_weights
+        if weights is not None and not (counts := weights >= _LEAST_WEIGHT * weights.max()).all():
+            votes = np.where(votes[..., counts].any(axis=-1, keepdims=True), votes, weights)
+        return votes / votes.sum(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,22 @@ def are_counts(numbers: Any) -> bool:
     if nonzero.sum() > most or not stored.min(initial=0) >= 0:
         return False
     totals = np.ravel(numbers.sum(axis=0, dtype=float))
-    return bool(max(totals.max(), totals[nonzero == rows].sum()) <= totals.sum() / 2)
+    never_zero = nonzero == rows
+    # In long texts the commonest words are never 0 either, but there the rest are no indicators.
+    is_text = np.count_nonzero(totals != nonzero) > 5 * never_zero.sum()
+    return bool(max(totals.max(), 0 if is_text else totals[never_zero].sum()) <= totals.sum() / 2)
+
+
+def default_metric(matrix: np.ndarray, is_count: np.ndarray) -> str:
+    """Euclidean, but cosine for TF-IDF, whose rows all have length 1 or are empty.
+
+    The two then list the same neighbours, except that Euclidean puts empty rows near to all.
+    """
+    if not is_count.all():
+        return "euclidean"
+    squares = np.einsum("ij,ij->i", matrix, matrix, dtype=float)
+    is_unit = np.allclose(squares[squares > 0], 1)  # so are indicators, which have one 1 in a row
+    return "cosine" if is_unit and np.count_nonzero(matrix) > squares.sum() + 0.5 else "euclidean"
 
 
 def read_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -138,8 +153,7 @@ def class_weights(
         )
     given = [class_weight.get(name, 1) for name in names]
     weights = read_weights(given, len(names), "class weights")
-    # Not quite 0, so that neighbours who all lack weight still give an answer.
-    return np.maximum(weights, 1e-100 * weights.max())
+    return np.maximum(weights, 1e-100 * weights.max())  # not quite 0, which has no logarithm
 
 
 def read_weights(given: Any, count: int, what: str) -> np.ndarray:
@@ -155,9 +169,9 @@ def read_weights(given: Any, count: int, what: str) -> np.ndarray:
     return weights.astype(float)
 
 
-def check_option(name: str, value: Any, options: Sequence[str]) -> None:
-    if not (isinstance(value, str) and value in options):
-        raise InputError(f"unknown {name} {value!r}; {suggest(str(value), options)}")
+def check_option(name: str, value: Any, options: Sequence[str | None]) -> None:
+    if not (isinstance(value, str | None) and value in options):
+        raise InputError(f"unknown {name} {value!r}; {suggest(str(value), filter(None, options))}")
 
 
 def check_whole_number(name: str, value: Any, options: Sequence[str | None] = ()) -> None:

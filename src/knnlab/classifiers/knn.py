@@ -15,6 +15,7 @@ from knnlab.classifiers.inputs import (
     check_option,
     check_whole_number,
     class_weights,
+    default_metric,
     is_sparse,
 )
 from knnlab.classifiers.space import Weighting, fit_space
@@ -29,6 +30,7 @@ _USUAL_K = 5  # what feature weights are cross-validated for, while k is still t
 class NeighborClassifier(GroupAwareClassifier):
     """A classifier that keeps its training rows, as `points_` in `space_` with `labels_`."""
 
+    metric: str | None = None
     scale: str | None = "auto"
     column_weights: Weighting = None
     class_weight: ClassWeight = None
@@ -40,7 +42,7 @@ class NeighborClassifier(GroupAwareClassifier):
     def _counts(self) -> Selection:
         return "auto" if self.counts is None and self.scale == "auto" else self.counts
 
-    def _fit_points(self, X: Any, y: Any, groups: Any, metric: str, k: int = _USUAL_K) -> Scorer:
+    def _fit_points(self, X: Any, y: Any, groups: Any, k: int = _USUAL_K) -> Scorer:
         """Keep the training rows, and return the scorer for choices made within them."""
         check_ties(self.ties, self.distance_ties)
         check_option("weights", self.weights, ["uniform", "distance"])
@@ -48,6 +50,9 @@ class NeighborClassifier(GroupAwareClassifier):
         values, self.labels_ = self._read_training(X, y, check_finite=False)
         if len(values) == 1:
             raise InputError("there is only one sample to learn from; give at least two rows")
+        self.metric_ = self.metric or default_metric(values, self.features_.is_count)
+        if self.metric_ == "auto":
+            self.metric_ = METRICS[0]  # for the feature weights, until it is chosen
         by_class = class_weights(self.class_weight, self.classes_, self.labels_)
         self.voting_ = Voting(self.distance_ties, self.ties, self.weights == "distance", by_class)
         scorer = self._scorer(self.labels_, groups, by_class)
@@ -59,7 +64,7 @@ class NeighborClassifier(GroupAwareClassifier):
             "standard" if self.scale == "auto" else self.scale,
             self.column_weights,
             k=k,
-            metric=metric,
+            metric=self.metric_,
             voting=self.voting_,
             scorer=scorer,
             copy=not is_converted,  # or a later change to X would change the model
@@ -84,8 +89,9 @@ class KNNClassifier(NeighborClassifier):
     n_neighbors : int or "auto", default=5
         k. "auto" takes the k with the best leave-one-out `criterion`. It tries 1 to 25, and twice
         as many, up to 400, whenever the best is in the top fifth.
-    metric : {"euclidean", "manhattan", "cosine", "auto"}, default="euclidean"
-        "auto" chooses the metric along with k, and needs `n_neighbors="auto"`.
+    metric : {"euclidean", "manhattan", "cosine", "auto"} or None, default=None
+        None is Euclidean, but cosine for TF-IDF. "auto" chooses the metric along with k, and needs
+        `n_neighbors="auto"`.
     scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
         How numeric features are scaled. "auto" is "standard", unless the table looks like word
         counts or TF-IDF: sparse or nearly all 0, and never negative. Then it is None.
@@ -141,7 +147,7 @@ class KNNClassifier(NeighborClassifier):
     """
 
     n_neighbors: int | str = 5
-    metric: str = "euclidean"
+    metric: str | None = None
     scale: str | None = "auto"
     ties: str = "first_label"
     _: KW_ONLY
@@ -157,24 +163,24 @@ class KNNClassifier(NeighborClassifier):
 
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_whole_number("n_neighbors", self.n_neighbors, ["auto"])
-        check_option("metric", self.metric, [*METRICS, "auto"])
+        check_option("metric", self.metric, [*METRICS, "auto", None])
         if self.n_neighbors == "auto":
-            self._fit_and_choose(X, y, groups)
+            self._choose(self._fit_points(X, y, groups))
         elif self.metric == "auto":
             raise InputError('metric="auto" is chosen along with k; set n_neighbors="auto" too')
         else:
-            self.n_neighbors_, self.metric_ = int(self.n_neighbors), self.metric
-            self._fit_points(X, y, groups, self.metric, self.n_neighbors_)
+            self.n_neighbors_ = int(self.n_neighbors)
+            self._fit_points(X, y, groups, self.n_neighbors_)
             check_k(self.n_neighbors_, len(self.points_))
-            self.searcher_ = self._searcher(self.metric)
+            self.searcher_ = self._searcher(self.metric_)
             self.choice_: LeftOutChoice | None = None
 
-    def _fit_and_choose(self, X: Any, y: Any, groups: Any) -> None:
-        metrics = METRICS if self.metric == "auto" else (self.metric,)
-        scorer = self._fit_points(X, y, groups, metrics[0])
-        if self.points_.shape[1] == 1:  # Manhattan is then Euclidean, and cosine only a sign
-            metrics = metrics[:1]
-        searchers = {metric: self._searcher(metric) for metric in metrics}
+    def _choose(self, scorer: Scorer) -> None:
+        # With one feature, Manhattan is Euclidean, and cosine is only a sign.
+        is_open = self.metric == "auto" and self.points_.shape[1] > 1
+        searchers = {
+            each: self._searcher(each) for each in (METRICS if is_open else [self.metric_])
+        }
         rows = rows_to_leave_out(self.points_, self.labels_, self.max_left_out)
         choice = choose_left_out(searchers, rows, scorer, self.voting_)
         self.choice_, self.n_neighbors_, self.metric_ = choice, choice.k, choice.metric

@@ -40,8 +40,8 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     k_weights : {"error", "stacked"}, default="error"
         "error" weighs each k by its own `criterion`. "stacked" fits the weights together for
         log loss, with an offset for each class.
-    metric : {"euclidean", "manhattan", "cosine"}, default="euclidean"
-        The distance.
+    metric : {"euclidean", "manhattan", "cosine"} or None, default=None
+        None is Euclidean, but cosine for TF-IDF.
     distance_ties : {"share", "row_order"}, default="share"
         Rows tied at the k-th distance share the remaining votes, or the first rows take them.
     class_weight : dict, "balanced" or None, default=None
@@ -92,7 +92,7 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     scale: str | None = "auto"
     _: KW_ONLY
     k_weights: str = "error"
-    metric: str = "euclidean"
+    metric: str | None = None
     distance_ties: str = "share"
     class_weight: ClassWeight = None
     criterion: str = "accuracy"
@@ -105,9 +105,9 @@ class MultiscaleKNNClassifier(NeighborClassifier):
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_option("evidence", self.evidence, EVIDENCE)
         check_option("k_weights", self.k_weights, K_WEIGHTS)
-        check_option("metric", self.metric, METRICS)
-        scorer = self._fit_points(X, y, groups, self.metric)
-        self.searcher_, count = self._searcher(self.metric), len(self.points_)
+        check_option("metric", self.metric, [*METRICS, None])
+        scorer = self._fit_points(X, y, groups)
+        self.searcher_, count = self._searcher(self.metric_), len(self.points_)
         k = largest_k(self.max_k, count, most_left_out(count, scorer.groups))
         rows = rows_to_leave_out(self.points_, self.labels_, self.max_left_out)
         left_out = (

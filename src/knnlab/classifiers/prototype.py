@@ -12,6 +12,7 @@ from knnlab.classifiers.features import Selection
 from knnlab.classifiers.space import Weighting, fit_space
 from knnlab.classifiers.weights import class_prototypes
 from knnlab.neighbors.neighborhoods import Neighborhoods
+from knnlab.neighbors.search import nearest
 
 
 @dataclass(eq=False, repr=False)
@@ -124,5 +125,5 @@ class PrototypeClassifier(GroupAwareClassifier):
 
     def _nearest(self, values: np.ndarray, k: int) -> Neighborhoods:
         space, queries = self.space_, self.space_.points(values)
-        found = space.nearest(space.points(self.prototype_values_), queries, k)
+        found = nearest(space.points(self.prototype_values_), queries, k, weights=space.weights)
         return space.with_unseen(found, queries, "euclidean")

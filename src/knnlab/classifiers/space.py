@@ -19,7 +19,7 @@ from knnlab.classifiers.weights import (
 )
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.scaling import Scaling, check_scale, fit_scaling
-from knnlab.neighbors.search import Searcher, nearest
+from knnlab.neighbors.search import Searcher
 
 Weighting = str | Sequence[float] | np.ndarray | None
 
@@ -47,12 +47,6 @@ class Space:
         apart = np.abs(self.points(values) - self.points(query[None]))
         apart = np.where(self.encoding.is_categorical, apart > 0, apart)
         return np.maximum.reduceat(apart, self.encoding.starts, axis=1)
-
-    def nearest(
-        self, train: np.ndarray, queries: np.ndarray | None, k: int, metric: str = "euclidean"
-    ) -> Neighborhoods:
-        """The k nearest of the points `train` to each query point; with None, to each other."""
-        return nearest(train, queries, k, metric, self.weights)
 
     def with_unseen(self, found: Neighborhoods, queries: np.ndarray, metric: str) -> Neighborhoods:
         """`found` for these query points, with each unseen category counted at a distance of 1.

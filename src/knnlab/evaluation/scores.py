@@ -50,16 +50,6 @@ def precision(counts: np.ndarray) -> np.ndarray:
     return _share(_hits(counts), counts.sum(axis=-2))
 
 
-def balanced_accuracy(counts: np.ndarray) -> np.ndarray:
-    """The mean recall of the classes that occur: (..., classes, classes) -> (...).
-
-    >>> float(balanced_accuracy(np.array([[9, 0], [1, 0]])))
-    0.5
-    """
-    recalls = recall(counts)
-    return _share(np.nansum(recalls, axis=-1), np.isfinite(recalls).sum(axis=-1))
-
-
 def _hits(counts: np.ndarray) -> np.ndarray:
     return np.diagonal(counts, axis1=-2, axis2=-1)
 

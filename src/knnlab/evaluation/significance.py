@@ -31,18 +31,9 @@ def corrected_t_test(differences: ArrayLike, test_to_train: float, step: float =
     """
     differences = np.asarray(differences, dtype=float)
     error = corrected_standard_error(differences, test_to_train, step)
-    return t_test(differences.mean(axis=0), error, len(differences) - 1)
-
-
-def t_test(difference: ArrayLike, standard_error: ArrayLike, degrees: ArrayLike) -> np.ndarray:
-    """The two-sided p-value of a difference with that standard error; 1 where it is 0.
-
-    >>> t_test([0.0, 0.1], [0.0, 0.0], degrees=9).tolist()
-    [1.0, 0.0]
-    """
-    size = np.abs(difference)
+    size = np.abs(differences.mean(axis=0))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(size < 1e-12, 1.0, 2 * stdtr(degrees, -size / standard_error))
+        return np.where(size < 1e-12, 1.0, 2 * stdtr(len(differences) - 1, -size / error))
 
 
 def sign_test(leads: np.ndarray) -> np.ndarray:

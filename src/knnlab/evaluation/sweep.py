@@ -9,6 +9,7 @@ import numpy as np
 from knnlab.classifiers.inputs import (
     are_counts,
     check_whole_number,
+    default_metric,
     dense,
     read_labels,
     read_table,
@@ -32,7 +33,7 @@ def sweep_k(
     y: Any,
     k: int | Iterable[int] | None = None,
     cv: Any = 5,
-    metric: str = "euclidean",
+    metric: str | None = None,
     scale: str | None = "auto",
     *,
     ties: str = "first_label",
@@ -55,7 +56,8 @@ def sweep_k(
     cv : int, "loo", splitter or iterable of (train, test), default=5
         A number of stratified folds (unshuffled, as in scikit-learn), leave-one-out, a
         scikit-learn splitter, or pairs of row numbers or masks, which may overlap or repeat rows.
-    metric : {"euclidean", "manhattan", "cosine"}, default="euclidean"
+    metric : {"euclidean", "manhattan", "cosine"}, optional
+        By default Euclidean, but cosine for TF-IDF.
     scale : {"auto", "standard", "minmax", "pooled"} or None, default="auto"
         How numeric features are scaled, fitted on each training set. "auto" is "standard", unless
         the table looks like word counts or TF-IDF, which stay as they are.
@@ -119,9 +121,8 @@ def sweep_k(
     def search(some: Sequence[Split], first: int, progress: Progress | None) -> list[np.ndarray]:
         matrix, column_weights, exempt = encoder.encode(some[0][0])
         how = "standard" if scale == "auto" else scale
-        job = SplitSearch(
-            Table(matrix, metric, column_weights), voters, some, ks.max(), how, exempt
-        )
+        measured = Table(matrix, metric or default_metric(matrix, exempt), column_weights)
+        job = SplitSearch(measured, voters, some, ks.max(), how, exempt)
         return list(job.map(partial(count, first), progress))
 
     if encoder.is_fixed:
