@@ -127,8 +127,9 @@ class FeatureReader:
         filled = ~is_missing if is_missing.any() else slice(None)
         known, classes = values[filled], self.labels.codes[filled]
         reason = screening.unfit_numbers(column, known, distinct, classes, self.labels.names)
-        if rule.unit == DURATION and screening.rises_with_the_classes(known, classes):
-            reason = Unfit.ROW_NUMBER  # the time of recording
+        if rule.unit == DURATION and reason in (None, Unfit.ROW_NUMBER):
+            # Times count no rows, but a time of day can follow their order.
+            reason = Unfit.ROW_NUMBER if screening.rises_with_the_classes(known, classes) else None
         if reason is Unfit.BLOCKS:
             self._blocks[column] = numbers
         if screen and self._drops(column, reason):
