@@ -106,6 +106,8 @@ DECLARED = CODED.drop(columns="name").replace("?", np.nan)
         "age,cost,mass,site,class,name\nc,c,c,discrete,discrete,d\n,,,,c,i",
         "age,cost,mass,site,class,name\nc,c,c,d,d,s\n",
         "age,cost,mass,site,class,name\nc,c,c,d,d,d\n,,,,class,class",
+        "age,cost,mass,site,class,name\n\nc,c,c,d,d,s\n,,,,,\n,,,,class,",
+        "age,cost,mass,site,class,name\nc,c,c,d,d,remark\n,,,,class,remark",
         "C#age,cost,mass,D#site,cD#class,mS#name",
     ],
 )

@@ -5,8 +5,8 @@ import pytest
 from messy_tables import assert_reads_as, clinic, messages
 
 from knnlab.errors import InputError
-from knnlab.io.columns import select_columns
 from knnlab.io.labelled import MissingCode
+from knnlab.io.names import select_columns
 from knnlab.io.summary import summary_lines
 
 CLEAN = clinic(rows=150)
@@ -161,7 +161,9 @@ def test_classes_that_differ_in_case_and_are_each_common_stay_apart(read, labels
     assert set(table.labels) == set(labels) and table.cautions[0].columns == ["class"]
 
 
-@pytest.mark.parametrize("values", [["Yes", "yes", "No", "NO"], ["A", *"ab" * 75]])
+@pytest.mark.parametrize(
+    "values", [["Yes", "yes", "No", "NO"], ["A", *"ab" * 75], ["LOW", *["low", "high"] * 9]]
+)
 def test_plain_slips_of_case_are_still_one_category(read, values):
     assert read(CLEAN.assign(x=np.resize(list(values), 150))).features.x.nunique() == 2
 

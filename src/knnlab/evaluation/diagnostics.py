@@ -33,17 +33,17 @@ def distance_contrast(points: NDArray[np.float64]) -> float:
     return float(np.sqrt(nearest / squared.max(axis=1)[has_other]).mean())
 
 
-def times_a_neighbour(neighbours: NDArray[np.integer]) -> NDArray[np.intp]:
-    """How often each row appears in `neighbours`, the (rows, k) leave-one-out row numbers."""
-    return np.bincount(neighbours.ravel(), minlength=len(neighbours))
+def times_a_neighbour(neighbors: NDArray[np.integer]) -> NDArray[np.intp]:
+    """How often each row appears in `neighbors`, the (rows, k) leave-one-out row numbers."""
+    return np.bincount(neighbors.ravel(), minlength=len(neighbors))
 
 
-def hubness(neighbours: NDArray[np.integer]) -> float:
+def hubness(neighbors: NDArray[np.integer]) -> float:
     """The skew of how often each row is a neighbour: above 1 or so, a few hubs do the voting.
 
     >>> hubness(np.array([[1], [0], [3], [2]]))
     0.0
     """
-    counts = times_a_neighbour(neighbours)
+    counts = times_a_neighbour(neighbors)
     excess = counts - counts.mean()
     return float((excess**3).mean() / counts.std() ** 3) if excess.any() else 0.0

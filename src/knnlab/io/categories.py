@@ -17,6 +17,7 @@ _ALWAYS_MISSING = re.compile(rf"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{SPREAD
 _ANSWER = re.compile(r"(?i:none|nil)|Na")
 _SAME_IN_ANY_CASE = {"yes", "no", "true", "false", "male", "female"}
 _RARE = 0.05  # the share of rows below which a spelling is a slip
+_RARE_CASE = 0.2  # the same for a word in another case, as a share of that word's rows
 
 
 class Categories(NamedTuple):
@@ -124,7 +125,8 @@ def _case_matters(column: Column, by_key: dict[str, list[int]]) -> bool:
         rows: Counter[str] = Counter()
         for at in alike:
             rows[texts[at].removesuffix(".")] += counts[at]
-        most_slips = max(1, _RARE * rows.total()) if len(by_key) > 1 else 0
+        share = _RARE if len(key) <= 2 else _RARE_CASE
+        most_slips = max(1, share * rows.total()) if len(by_key) > 1 else 0
         if any(count > most_slips for _, count in rows.most_common()[1:]):
             return True
     return False

@@ -45,11 +45,11 @@ def lay_out(grid: Grid, wanted: Collection[str], target: str | None, log: Log) -
     if wanted:
         top = find_header(body, wanted)
         log.leave_out(body.rows[:top], "above the header")
-        header, width, number = body.row(top), body.widths[top], body.rows[top]
+        header, width = body.row(top), body.widths[top]
         body = body.take(slice(top + 1, None))
-        if declarations := orange.in_rows(body, number):
-            body = body.take(slice(np.searchsorted(body.rows, number + 3), None))
-        elif _has_row_names(body, width):
+        declarations, declaring_rows = orange.in_rows(body)
+        body = body.take(slice(declaring_rows, None))
+        if not declarations and _has_row_names(body, width):
             header, width = ["", *header[:-1]], width + 1
             log.note("The header is one cell short, so the first column is row names")
         least = max(at for at, name in enumerate(header, 1) if name)

@@ -99,7 +99,8 @@ class Names:
     def find(self, wanted: str) -> int:
         found = self.matches(wanted)
         if not found:
-            raise InputError(f"no column {wanted!r}; {suggest(wanted, self._names)}")
+            absent = "no column matches" if "*" in wanted else "no column"
+            raise InputError(f"{absent} {wanted!r}; {suggest(wanted, self._names)}")
         if len(found) > 1:
             raise InputError(
                 f"columns {found[0] + 1} and {found[1] + 1} are both called {wanted!r}; rename one"
@@ -116,6 +117,20 @@ class Names:
                 or [self.find(pattern)]
             )
         return found
+
+
+def select_columns(available: Sequence[str], wanted: str | Sequence[str]) -> list[str]:
+    """The columns that a setting's names or globs stand for, in the table's order.
+
+    >>> select_columns(["mean area", "area error", "mean radius"], "mean *")
+    ['mean area', 'mean radius']
+    """
+    if not len(available):
+        raise InputError("the table has only free text, and this needs numbers or categories")
+    if not len(wanted):
+        raise InputError("the list of columns is empty; name at least one")
+    found = Names(available).select([wanted] if isinstance(wanted, str) else wanted)
+    return [available[at] for at in sorted(found)]
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from knnlab.errors import InputError
 from knnlab.io import roles
 from knnlab.io.categories import Categories, log_spellings, read_categories
-from knnlab.io.cells import EMPTY
+from knnlab.io.cells import EMPTY, WORD
 from knnlab.io.features import FeatureReader, read_text
 from knnlab.io.formats.opening import open_table
 from knnlab.io.grid import Grid
@@ -22,7 +22,7 @@ from knnlab.io.limits import MAX_CATEGORIES
 from knnlab.io.names import Names, find_label, natural_order, quoted
 from knnlab.io.numbers import read_numbers, settle_decimal_mark
 from knnlab.io.rules import ColumnRule, ReadingRules
-from knnlab.io.screening import has_identifier_name, is_prose
+from knnlab.io.screening import has_identifier_name
 from knnlab.io.sentinels import distinct_numbers, missing_codes
 from knnlab.io.settings import TableSettings
 from knnlab.io.source import Column, Log, Refusal, Source, Unfit, spelt
@@ -220,15 +220,15 @@ def _no_features(unfit: dict[Column, Unfit]) -> InputError:
     if not unfit:
         return InputError("there is no column beside the target; add some to predict it from")
     reasons = joined([f"{c.name!r} ({reason.value})" for c, reason in unfit.items()], most=3)
+
+    def option(column: Column) -> str:
+        is_many = len(column.spellings.texts) > MAX_CATEGORIES and column.kinds.max() == WORD
+        return column.option("text" if is_many or unfit[column] is Unfit.DISTINCT else "keep")
+
     usable = [
-        column.option("text" if reason is Unfit.DISTINCT else "keep")
+        option(column)
         for column, reason in unfit.items()
         if reason not in {Unfit.IGNORED, Unfit.EMPTY, Unfit.CONSTANT, Unfit.NESTED}
-        and (
-            len(column.spellings.texts) <= MAX_CATEGORIES
-            or reason is Unfit.DISTINCT
-            or is_prose(column)
-        )
     ]
     return Refusal(f"every feature was dropped: {reasons}", "add some", *usable[:2])
 

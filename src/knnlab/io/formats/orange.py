@@ -25,21 +25,25 @@ class Declaration(NamedTuple):
     flags: list[str]
 
 
-def in_rows(body: Grid, header_row: int) -> list[Declaration]:
-    """What the two rows below the header declare, if they are Orange's. The second may be blank."""
-    below = {int(row) - header_row: at for at, row in enumerate(body.rows[:2])}
-    if 1 not in below or len(body.rows) < 3:
-        return []
-    types = body.row(0)
-    flags = body.row(1) if 2 in below else [""] * len(types)
+def in_rows(body: Grid) -> tuple[list[Declaration], int]:
+    """What the first rows below the header declare, if they are Orange's, and how many they are.
+
+    There are two, of types and of flags, but a blank one is not in the `body`.
+    """
+    if len(body.rows) < 3:
+        return [], 0
+    types, flags = body.row(0), body.row(1)
+    rows = 2 if body.rows[1] == body.rows[0] + 1 or "class" in flags else 1
+    flags = flags if rows == 2 else [""] * len(types)
     split = [_UNESCAPED_SPACE.split(text) if text else [] for text in flags]
-    is_orange = (
+    is_keyword = [text in _TYPES for text in types]
+    is_orange = ("class" in flags and 2 * sum(is_keyword) > len(types)) or (
         all(text in _TYPES or not text or " " in text for text in types)
         and all(_FLAG.fullmatch(flag) for each in split for flag in each)
-        and ("class" in flags or (any(text in _TYPES for text in types) and not all(flags)))
-        and (any(flags) or body.separator == "\t" or all(text in _TYPES for text in types))
+        and ("class" in flags or (any(is_keyword) and not all(flags)))
+        and (any(flags) or body.separator == "\t" or all(is_keyword))
     )
-    return list(map(Declaration, types, split)) if is_orange else []
+    return (list(map(Declaration, types, split)), rows) if is_orange else ([], 0)
 
 
 def in_names(header: list[str]) -> list[Declaration]:

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from knnlab.errors import InputError
 from knnlab.io.bundled import Outline
-from knnlab.io.columns import select_columns
+from knnlab.io.names import select_columns
 from knnlab.params.base import Name, Seed, SliceSettings, SplitCount
 
 FEWEST_OF_A_CLASS = 4

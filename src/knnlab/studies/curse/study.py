@@ -10,8 +10,8 @@ from knnlab.errors import InputError
 from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_neighbour
 from knnlab.evaluation.significance import corrected_t_test, holm, seed_deviation
 from knnlab.evaluation.splits import random_splits
-from knnlab.io.columns import select_columns
 from knnlab.io.labelled import LabelledTable
+from knnlab.io.names import select_columns
 from knnlab.neighbors.search import nearest
 from knnlab.results.store import Tables
 from knnlab.studies import noise

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from knnlab.errors import InputError
 from knnlab.io.bundled import Outline
-from knnlab.io.columns import select_columns
+from knnlab.io.names import select_columns
 from knnlab.studies.activity import FEWEST_OF_A_CLASS, FOLDS, TEST_SHARE
 from knnlab.studies.sections.settings import SectionSettings
 

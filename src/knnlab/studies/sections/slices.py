@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from knnlab.errors import InputError
-from knnlab.io.columns import select_columns
 from knnlab.io.labelled import LabelledTable
-from knnlab.io.names import find_label
+from knnlab.io.names import find_label, select_columns
 from knnlab.studies.activity import FEWEST_OF_A_CLASS
 from knnlab.studies.sections.settings import SectionSettings
 
