@@ -41,7 +41,8 @@ def lay_out(grid: Grid, wanted: Collection[str], target: str | None, log: Log) -
         log.leave_out(body.rows[rows], reason)
         return body.take(~rows) if rows.any() else body
 
-    declarations, header = [], [""] * body.kinds.shape[1]
+    declarations: list[orange.Declaration] = []
+    header = [""] * body.kinds.shape[1]
     if wanted:
         top = find_header(body, wanted)
         log.leave_out(body.rows[:top], "above the header")

@@ -24,6 +24,9 @@ def missing_codes(values: np.ndarray, distinct: np.ndarray) -> list[float]:
     >>> missing_codes(values, distinct_numbers(values))
     [-9.0, 998.0, 999.0]
     """
+    inner = distinct[_MOST_CODES:-_MOST_CODES]
+    if len(inner) >= _MANY_VALUES and not any(is_far(end, inner) for end in distinct[[0, -1]]):
+        return []  # as in most columns, so a wide table is read sooner
     # Each code is measured against the values that are none, so the most codes are tried first.
     for low, high in product(_outlying(distinct), _outlying(distinct[::-1])):
         stop = len(distinct) - high
