@@ -1,6 +1,6 @@
 """Hold the lecture's stated values against the computed ones."""
 
-from knnlab.studies.lecture.claims import check_claims, false_claims
+from knnlab.studies.lecture.claims import check_claims
 from knnlab.studies.lecture.settings import StatedClaims
 from knnlab.tracking.step import Step
 
@@ -14,5 +14,3 @@ def main(step: Step) -> None:
     )
     step.write_tables("lecture", tables, "claims")
     step.write_metrics("claims", verdicts)
-    for line in false_claims(tables["claims"]):
-        print(line)

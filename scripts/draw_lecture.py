@@ -1,13 +1,11 @@
-"""Draw the figures of some of the lecture's topics, named as in `iris-digits`."""
+"""Draw one part of the lecture, with the module of that name in studies/lecture/figures/."""
 
 from importlib import import_module
 
 from knnlab.tracking.step import Step
 
 
-def main(step: Step, topics: str) -> None:
+def main(step: Step, part: str) -> None:
     formats = step.use_style().formats
-    for topic in topics.split("-"):
-        slides = import_module(f"knnlab.studies.lecture.figures.{topic}")
-        drawings = slides.draw(step.read_tables("lecture", topic))
-        step.write_figures("lecture", drawings, formats, topic)
+    draw = import_module(f"knnlab.studies.lecture.figures.{part}").draw
+    step.write_figures("lecture", draw(step.read_tables("lecture", part)), formats, part)

@@ -1,7 +1,8 @@
 """Gather what students may see into one folder."""
 
+from knnlab.studies.lecture.chapter import lecture_chapter
 from knnlab.studies.lecture.settings import LectureSettings
-from knnlab.studies.public.pages import render_home, render_lecture
+from knnlab.studies.public.page import render_public
 from knnlab.studies.public.settings import FOLDER, PublicSettings
 from knnlab.studies.sections.settings import SectionSettings
 from knnlab.tracking.step import Step
@@ -12,9 +13,8 @@ def main(step: Step) -> None:
     sections = {name: SectionSettings(**each) for name, each in step.settings("sections").items()}
     for handout in settings.handouts(sections):
         step.write(f"{FOLDER}/{handout.path}", step.source(handout.source).read_bytes())
-    lecture = render_lecture(step, step.settings("lecture", LectureSettings))
-    step.write(f"{FOLDER}/lecture.html", lecture)
-    step.write(f"{FOLDER}/index.html", render_home(sections, settings))
+    lecture = lecture_chapter(step, step.settings("lecture", LectureSettings))
+    step.write(f"{FOLDER}/index.html", render_public(lecture, sections, settings))
     for name, section in sections.items():
         if not settings.allows(section.dataset):
             print(

@@ -21,7 +21,8 @@ def test_a_restyled_lecture_is_published_and_a_class_is_marked(study):
     for figure in study.root.glob("figures/**/*.png"):
         assert np.asarray(Image.open(figure).convert("L"))[0, 0] == 0, figure
     assert "96.9%" in (study.root / "reports/slides/_variables.yml").read_text(encoding="utf-8")
-    assert "81" in (study.root / "reports/public/index.html").read_text(encoding="utf-8")
+    public = (study.root / "reports/public/index.html").read_text(encoding="utf-8")
+    assert "k = 1, 3, 9, 27, 81 and 150" in public
 
     follow(study, "ta.md")
     marks = pd.read_csv(study.root / "marks.csv", index_col="file")["total"]

@@ -96,9 +96,9 @@ def test_the_installed_libraries_can_mark_instead(course):
 
 def test_otter_counts_the_last_answer_and_quotes_an_error(tmp_path):
     files = kit("own")
-    steps = otter_results(
-        careless(files["staff/solution.ipynb"]), files["staff/autograder.zip"], tmp_path
-    )
+    notebook = careless(files["staff/solution.ipynb"])
+    notebook = with_cells(notebook, "import otter\notter.Notebook().check('step1')", at=2)
+    steps = otter_results(notebook, files["staff/autograder.zip"], tmp_path)
     assert sum(step["max_score"] for step in steps) == FULL_MARKS
     [short] = [step for step in steps if step["score"] < step["max_score"]]
     assert short["name"] == "step6" and short["max_score"] - short["score"] == 1

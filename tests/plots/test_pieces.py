@@ -4,11 +4,13 @@ from itertools import combinations
 from string import ascii_uppercase
 
 import numpy as np
+import pandas as pd
 import pytest
 from figure_checks import assert_fit_for_a_slide
 from matplotlib.text import Text
 
-from knnlab.plots.bayes import Product, draw_products
+from knnlab.classifiers.bayes_working import work_bayes
+from knnlab.plots.bayes import draw_working
 from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import draw_baseline, draw_curve, label_line_ends
 from knnlab.plots.drawing import Drawing, new_figure
@@ -69,12 +71,12 @@ def test_every_class_reaches_the_legend():
     assert {"cost_$_per_$", "<b>", " _hidden", "two lines"} <= set(texts_of(figure))
 
 
-def test_a_product_of_many_classes_shows_the_most_probable():
+@pytest.mark.parametrize(("features", "smoothed"), [(ODD[:2], "(1+1)/(1+2)"), (ODD, "2/3")])
+def test_a_product_of_many_classes_shows_the_most_probable(features, smoothed):
     figure, axes = new_figure("Products")
-    products = [
-        Product(name, ["1/26", *["0/12"] * len(ODD)], "123/45678", n / 325)
-        for n, name in enumerate(ascii_uppercase)
-    ]
-    draw_products(axes, [f"{name} = {name}" for name in ODD], products)
-    assert set(texts_of(figure)) & set(ascii_uppercase) == set("WXYZ")
+    table = pd.DataFrame({name: ["no"] * 22 + [ODD[-1].strip()] * 4 for name in features})
+    working = work_bayes(table, list(ascii_uppercase), table.iloc[-1].to_dict())
+    draw_working(axes, working.table(), "Smoothed")
+    texts = set(texts_of(figure))
+    assert texts & set(ascii_uppercase) == set("WXYZ") and smoothed in texts
     assert_apart(axes.texts)

@@ -64,7 +64,7 @@ def published(built, tmp_path_factory):
 def test_it_holds_the_handouts_and_its_links_stay_inside_it(published):
     files = files_in(published)
     handouts = {f"sections/{s}/{n}" for s in SECTIONS for n in ("activity.ipynb", "problems.html")}
-    assert files.keys() == {"index.html", "lecture.html", "sections/A1/data.csv", *handouts}
+    assert files.keys() == {"index.html", "sections/A1/data.csv", *handouts}
     pages = "".join(readable(path) for path in files.values() if path.suffix == ".html")
     assert set(re.findall(r'(?:href|src)="(?!#)(.*?)"', pages)) == files.keys() - {"index.html"}
     assert not any(PRIVATE_VALUE in readable(path) for path in files.values())
@@ -89,7 +89,7 @@ def test_it_holds_none_of_a_sections_answers(published, section):
     reports, files = published.root / "reports", files_in(published)
     # The data's own measurements, and the lecture's results, may equal an answer by chance.
     text = "".join(readable(path) for path in files.values() if path.suffix != ".csv")
-    beside_lecture = text.replace(readable(files["lecture.html"]), "")
+    beside_lecture = re.sub(r'(?s)<nav.*?</nav>|<section id="the-lecture">.*?</section>', "", text)
     shares = shares_in(Store(published.root).read_metrics(f"section_{section}"))
     key = readable(reports / f"keys/{section}.html")
     assert sum(f"{share:.4f}" in key for share in shares) > 10  # so the search can find them

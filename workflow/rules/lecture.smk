@@ -1,20 +1,22 @@
 # The lecture's figures and tables, and the check of what it claims.
 #
-# Topics go in batches, since starting a job costs as much as drawing five figures.
+# A job draws a whole part of the lecture, since starting one costs as much as a few figures.
+
+import atexit
 
 from knnlab.errors import InputError
 from knnlab.results.paths import metrics_path
-from knnlab.studies.lecture import outputs as lecture_outputs
+from knnlab.studies.lecture.outputs import false_claims, parts
 
-TOPICS = lecture_outputs.topics(settings.lecture)
-
-
-def lecture_tables(*topics):
-    return [tables("lecture", TOPICS[topic].tables, topic) for topic in topics]
+LECTURE = parts(settings.lecture)
 
 
-def lecture_figures(*topics):
-    return [figures("lecture", TOPICS[topic].figures, topic) for topic in topics]
+def lecture_tables(part):
+    return tables("lecture", LECTURE[part].tables, part)
+
+
+def lecture_figures(part):
+    return figures("lecture", LECTURE[part].figures, part)
 
 
 rule lecture_geometry:
@@ -22,7 +24,7 @@ rule lecture_geometry:
     input:
         script=tracked("scripts/lecture_geometry.py"),
     output:
-        lecture_tables("rule", "space", "distances"),
+        lecture_tables("geometry"),
         "reports/metrics/lecture_geometry.json",
         receipt="reports/receipts/lecture_geometry.json",
     log:
@@ -40,7 +42,8 @@ rule lecture_examples:
     input:
         script=tracked("scripts/lecture_examples.py"),
     output:
-        lecture_tables("varying_k", "circles", "imbalance", "iris", "digits", "bayes"),
+        lecture_tables("examples"),
+        lecture_tables("real_data"),
         "reports/metrics/lecture.json",
         receipt="reports/receipts/lecture_examples.json",
     log:
@@ -55,13 +58,13 @@ rule lecture_examples:
 rule draw_geometry:
     """The figures of the rule and the curse."""
     input:
-        lecture_tables("rule", "space", "distances"),
+        lecture_tables("geometry"),
         script=tracked("scripts/draw_lecture.py"),
     output:
-        lecture_figures("rule", "space", "distances"),
-        receipt="reports/receipts/draw_lecture/rule-space-distances.json",
+        lecture_figures("geometry"),
+        receipt="reports/receipts/draw_lecture/geometry.json",
     log:
-        "logs/draw_lecture/rule-space-distances.log",
+        "logs/draw_lecture/geometry.log",
     resources:
         mem_mb=400,
     shell:
@@ -71,13 +74,13 @@ rule draw_geometry:
 rule draw_examples:
     """The figures of the generated examples."""
     input:
-        lecture_tables("varying_k", "circles", "imbalance"),
+        lecture_tables("examples"),
         script=tracked("scripts/draw_lecture.py"),
     output:
-        lecture_figures("varying_k", "circles", "imbalance"),
-        receipt="reports/receipts/draw_lecture/varying_k-circles-imbalance.json",
+        lecture_figures("examples"),
+        receipt="reports/receipts/draw_lecture/examples.json",
     log:
-        "logs/draw_lecture/varying_k-circles-imbalance.log",
+        "logs/draw_lecture/examples.log",
     resources:
         mem_mb=400,
     shell:
@@ -87,13 +90,13 @@ rule draw_examples:
 rule draw_real_data:
     """The figures of iris, digits and Bayes."""
     input:
-        lecture_tables("iris", "digits", "bayes"),
+        lecture_tables("real_data"),
         script=tracked("scripts/draw_lecture.py"),
     output:
-        lecture_figures("iris", "digits", "bayes"),
-        receipt="reports/receipts/draw_lecture/iris-digits-bayes.json",
+        lecture_figures("real_data"),
+        receipt="reports/receipts/draw_lecture/real_data.json",
     log:
-        "logs/draw_lecture/iris-digits-bayes.log",
+        "logs/draw_lecture/real_data.log",
     priority: 1
     resources:
         mem_mb=400,
@@ -169,6 +172,15 @@ rule check_claims:
         mem_mb=300,
     shell:
         RUN
+
+
+@atexit.register  # `onsuccess` is not called when there is nothing to do
+def name_false_claims():
+    """At the end of each build that needs the claims, whether or not it checked them again."""
+    if workflow.is_main_process and workflow.scheduler and not workflow.dryrun:
+        up_to_date = set(workflow.dag.jobs) - set(workflow.dag.needrun_jobs())
+        if any(job.rule.name == "check_claims" for job in up_to_date):
+            sys.stderr.writelines(false_claims(Path(metrics_path("claims"))))
 
 
 rule claims:

@@ -29,7 +29,6 @@ rule publish:
         script=tracked("scripts/publish.py"),
     output:
         "reports/public/index.html",
-        "reports/public/lecture.html",
         [f"reports/public/{handout.path}" for handout in HANDOUTS],
         receipt="reports/receipts/publish.json",
     log:

@@ -19,10 +19,19 @@ _CONFIG = {"show_hidden": True}  # the hints appear once the grades are publishe
 _PROGRAMS = {"setup.sh", "run_autograder"}
 
 _PUBLIC_CASE = """
+from inspect import stack
+
+from otter.execute import Checker
 from otter.test_files import test_case
 
 OK_FORMAT = False
 name = {step!r}
+
+# otter keeps a step's first result, so one from a student's own otter.Notebook must not be kept.
+if any(call.frame.f_globals.get("__name__") == "otter.check.notebook" for call in stack(0)):
+    Checker.disable_tracking()
+else:
+    Checker.enable_tracking()
 
 
 @test_case(name="form of the answers", points=0)

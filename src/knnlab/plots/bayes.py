@@ -1,7 +1,6 @@
 """A Naive Bayes product, written out as on a blackboard."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import pandas as pd
@@ -12,39 +11,22 @@ from knnlab.plots.style import faint, ink, muted
 
 _MOST_CLASSES = 4
 _CHARACTER_POINTS_ACROSS = 1000  # a slide's width, as characters times their size in points
+_MOST_WITH_SUMS = 3  # features; past that, "(4+1)/(7+2)" is too wide, and is written "5/9"
 
 
-@dataclass(frozen=True)
-class Product:
-    """One class's line. `factors` are the prior and then each feature's, as they are written."""
+def draw_working(axes: Axes, working: pd.DataFrame, title: str) -> None:
+    """A line for each class of `BayesWorking.table()`, with the winner in bold and any 0 marked.
 
-    label: str
-    factors: Sequence[str]
-    product: str
-    posterior: float  # NaN where every product is 0
-
-
-def draw_working(axes: Axes, working: pd.DataFrame) -> None:
-    """`draw_products` from the table of a `BayesWorking`."""
-    products = []
-    for label, steps in working.groupby("class", sort=False):
-        *factors, product, _ = steps["working"].str.replace(" + ", "+")
-        products.append(Product(str(label), factors, product, steps["value"].iloc[-1]))
-    draw_products(axes, steps["term"].tolist()[1:-2], products)
-
-
-def draw_products(axes: Axes, features: Sequence[str], products: Sequence[Product]) -> None:
-    """A line for each class across a slide's width, with the winner in bold and any 0 marked.
-
-    `features` head the factors after the prior, as in "Refund = No". Of many classes, the four
-    most probable are drawn.
+    Of many classes, the four most probable are drawn. A posterior of NaN is "undefined".
     """
-    ranked = sorted(products, key=lambda line: -line.posterior)
-    shown = [line for line in products if line in ranked[:_MOST_CLASSES]]
+    classes = working.groupby("class", sort=False)
+    posteriors = classes["value"].last(skipna=False)
+    posteriors = posteriors[posteriors.index.isin(posteriors.nlargest(_MOST_CLASSES).index)]
+    features = classes.get_group(posteriors.index[0])["term"].tolist()[1:-2]
     heads = ["Class", "Prior", *map(_heading, features), "Product", "Posterior"]
     lines = [
-        [name, *line.factors, line.product, _percentage(line.posterior)]
-        for name, line in zip(shorten_all([line.label for line in shown], 14), shown, strict=True)
+        [name, *_cells(classes.get_group(label), len(features) <= _MOST_WITH_SUMS)]
+        for label, name in zip(posteriors.index, shorten_all(posteriors.index, 14), strict=True)
     ]
     widths = [
         4 + max(len(part) for cell in column for part in cell.split("\n"))
@@ -55,12 +37,13 @@ def draw_products(axes: Axes, features: Sequence[str], products: Sequence[Produc
     signs = ["", "", *"×" * len(features), "=", "→"]
     axes.set(xlim=(0, sum(widths)), ylim=(len(lines) + 0.5, -0.5))
     axes.set_axis_off()
+    axes.set_title(title, loc="left", color=muted(), fontweight="bold")
     axes.axhline(0.5, color=faint(), linewidth=1.5)
     centred: dict[str, Any] = {"ha": "center", "va": "center"}
     for column, (left, width) in enumerate(zip(lefts, widths, strict=True)):
         middle = left + width / 2
         axes.text(middle, 0, heads[column], color=muted(), fontsize=0.85 * size, **centred)
-        for row, (cells, line) in enumerate(zip(lines, shown, strict=True), start=1):
+        for row, (cells, posterior) in enumerate(zip(lines, posteriors, strict=True), start=1):
             is_zero = column > 0 and cells[column].partition("/")[0] == "0"
             axes.text(
                 middle,
@@ -68,7 +51,7 @@ def draw_products(axes: Axes, features: Sequence[str], products: Sequence[Produc
                 cells[column],
                 color="C1" if is_zero else ink(),
                 fontsize=size,
-                fontweight="bold" if is_zero or line.posterior == ranked[0].posterior else "normal",
+                fontweight="bold" if is_zero or posterior == posteriors.max() else "normal",
                 **centred,
             )
             if signs[column]:
@@ -79,5 +62,11 @@ def _heading(feature: str) -> str:
     return "\n= ".join(shorten(part, 14) for part in feature.split(" = ", 1))
 
 
-def _percentage(share: float) -> str:
-    return f"{share:.1%}" if share >= 0 else "undefined"
+def _cells(steps: pd.DataFrame, with_sums: bool) -> list[str]:
+    """One class's prior, factors, product and posterior."""
+    *terms, posterior = steps["value"]
+    cells = [
+        text if with_sums or "+" not in text else str(Fraction(value).limit_denominator())
+        for text, value in zip(steps["working"].str.replace(" + ", "+"), terms, strict=False)
+    ]
+    return [*cells, f"{posterior:.1%}" if posterior >= 0 else "undefined"]

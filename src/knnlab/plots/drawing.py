@@ -51,7 +51,10 @@ def new_figure(
     # Chinese and Japanese characters are twice as wide.
     wide = sum(east_asian_width(character) in "WF" for character in title)
     heading.set_text(_wrap_evenly(title, int(room / (1 + wide / len(title)))))
-    return figure, figure.subplots(rows, columns, **grid)
+    panels = figure.subplots(rows, columns, **grid)
+    for axes in figure.axes:
+        axes.spines[:].set_in_layout(False)  # slow to measure, and never the outermost part
+    return figure, panels
 
 
 def _wrap_evenly(text: str, width: int) -> str:
@@ -139,12 +142,14 @@ def _png(canvas: FigureCanvasAgg) -> bytes:
     """
     image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
     is_opaque = to_rgba(canvas.figure.get_facecolor())[3] == 1
-    lines = np.asarray(image.convert("RGB") if is_opaque else image).reshape(image.height, -1)
+    mode, color_type = ("RGB", 2) if is_opaque else ("RGBA", 6)
+    # Each line is packed with a 0 after it, which becomes the next line's "no filter".
+    lines = b"\0" + image.tobytes("raw", mode, len(mode) * image.width + 1)[:-1]
     per_meter = round(rcParams["figure.dpi"] / 0.0254)
     buffer = io.BytesIO()
     buffer.write(b"\x89PNG\r\n\x1a\n")
-    putchunk(buffer, b"IHDR", struct.pack(">2I5B", *image.size, 8, 2 if is_opaque else 6, 0, 0, 0))
+    putchunk(buffer, b"IHDR", struct.pack(">2I5B", *image.size, 8, color_type, 0, 0, 0))
     putchunk(buffer, b"pHYs", struct.pack(">2IB", per_meter, per_meter, 1))
-    putchunk(buffer, b"IDAT", zlib.compress(np.pad(lines, [(0, 0), (1, 0)]).data, 3))  # filter 0
+    putchunk(buffer, b"IDAT", zlib.compress(lines, 3))
     putchunk(buffer, b"IEND")
     return buffer.getvalue()

@@ -7,9 +7,9 @@ from studies_on_disk import jobs_in
 from knnlab.errors import InputError
 from knnlab.params.loading import validated
 from knnlab.results.blocks import Table
+from knnlab.studies.lecture.chapter import claims_chapter
 from knnlab.studies.lecture.claims import CLAIMS, check_claims, holds
-from knnlab.studies.lecture.claims_chapter import chapters
-from knnlab.studies.lecture.settings import LectureSettings, StatedClaims
+from knnlab.studies.lecture.settings import StatedClaims
 
 
 def test_every_claim_that_can_be_stated_is_checked():
@@ -57,7 +57,7 @@ def test_no_stated_claims_give_an_empty_table(results):
 
 
 def test_the_report_first_names_the_claims_that_fail_on_fresh_seeds(results):
-    (chapter,) = chapters(results, LectureSettings())
+    chapter = claims_chapter(results)
     (notice,) = chapter.notices
     assert notice.title == "4 claims that most fresh seeds contradict"
     assert "Iris: best k (13) holds on 13 of 100 fresh seeds." in notice.items
@@ -84,17 +84,20 @@ def test_false_claims_about_any_metric_are_named_and_rerun_no_experiment(study):
     study.set("claims", {"iris_best_k": 7, "section_A1.best_k": best_k, "mine.depth": 5})
     result = study.run("snakemake", "--cores", "2")
     assert jobs_in(result) == {"mine", "check_claims", "report"}
-    assert re.findall("false claim: (.*)", result.stderr) == [
-        "iris_best_k is stated as 7, but computed as 13",
-        "mine.depth is stated as 5, but computed as 4",
-    ]
+    again = study.run("snakemake", "claims", "--cores", "2")
+    assert not jobs_in(again)
+    for run in (result, again):
+        assert re.findall("false claim: (.*)", run.stderr) == [
+            "iris_best_k is stated as 7, but computed as 13",
+            "mine.depth is stated as 5, but computed as 4",
+        ]
     page = (study.root / "reports/index.html").read_text(encoding="utf-8")
     assert "Iris: best k: stated 7, computed 13" in page
 
     study.set("claims", {"section_Z9.best_k": 3})
     result = study.run("snakemake", "--cores", "2", check=False)
     assert "no rule writes reports/metrics/section_Z9.json" in result.stderr
-    assert result.returncode and not jobs_in(result)
+    assert result.returncode and not jobs_in(result) and "false claim" not in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from studies_on_disk import REPOSITORY
 from knnlab.errors import InputError
 from knnlab.params.loading import validated
 from knnlab.results.store import Store
-from knnlab.studies.lecture.outputs import topics
+from knnlab.studies.lecture.outputs import parts
 from knnlab.studies.lecture.settings import LectureSettings
 from knnlab.studies.params import load_params, parse_params
 
@@ -73,9 +73,9 @@ class Lecture(Store):
         return model(**{name: value[name] for name in model.model_fields}) if model else value
 
     def drawings(self):
-        for topic, outputs in topics(self.params.lecture).items():
-            tables = self.read_tables("lecture", topic)
-            drawn = list(import_module(f"knnlab.studies.lecture.figures.{topic}").draw(tables))
+        for part, outputs in parts(self.params.lecture).items():
+            tables = self.read_tables("lecture", part)
+            drawn = list(import_module(f"knnlab.studies.lecture.figures.{part}").draw(tables))
             assert set(tables) == set(outputs.tables)
             assert {drawing.name for drawing in drawn} == set(outputs.figures)
             for drawing in drawn:

@@ -10,10 +10,15 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from knnlab.studies.lecture.experiments import voting
-from knnlab.studies.lecture.experiments.distances import _concentration
-from knnlab.studies.lecture.experiments.splits import Curve, draw_splits, knn_test_and_training
-from knnlab.studies.lecture.experiments.trees import tree_accuracy, tree_test_and_training
+from knnlab.studies.lecture.experiments import pieces
+from knnlab.studies.lecture.experiments.curves import (
+    Curve,
+    draw_splits,
+    knn_test_and_training,
+    tree_accuracy,
+    tree_test_and_training,
+)
+from knnlab.studies.lecture.experiments.geometry import _concentration
 
 
 def drawn_in_turn(X, y, make_model, values, share, splits, seed):
@@ -46,10 +51,10 @@ def test_knn_drawn_in_turn():
 
 
 def test_predictions_made_a_few_queries_at_a_time(monkeypatch):
-    monkeypatch.setattr(voting, "_NEIGHBORS_AT_ONCE", 100)
+    monkeypatch.setattr(pieces, "_NEIGHBORS_AT_ONCE", 100)
     (X, y), ks = make_blobs(90, cluster_std=4, random_state=3), [6, 1, 50]
     expected = [KNeighborsClassifier(k).fit(X[:50], y[:50]).predict(X[50:]) for k in ks]
-    np.testing.assert_equal(voting.predict(X[:50], y[:50], X[50:], *ks), expected)
+    np.testing.assert_equal(pieces.predict(X[:50], y[:50], X[50:], *ks), expected)
 
 
 def test_trees_drawn_in_turn():

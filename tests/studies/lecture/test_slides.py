@@ -63,7 +63,7 @@ def test_her_style_and_settings_reach_the_slides_and_her_own_deck_stays(study):
     study.edit("talk.mplstyle", "102030", "302010")
     jobs = study.build("slides", "-n")
     assert jobs == {job for job in jobs if job.startswith("draw_")} | {"write_slides"}
-    assert any("space" in job for job in jobs)
+    assert "draw_lecture/geometry" in jobs
 
     study.append("talk.mplstyle", "axes.facecolour: red\n")
     result = study.run("snakemake", "slides", "--cores", "1", check=False)

@@ -9,8 +9,8 @@ from section_kits import BY_HAND, ODD_LABEL, clinic, section, work_through
 
 from knnlab.errors import InputError
 from knnlab.io.labelled import LabelledTable
-from knnlab.studies.sections.by_hand import work_by_hand
 from knnlab.studies.sections.settings import SectionSettings
+from knnlab.studies.sections.study import work_by_hand
 from knnlab.studies.sections.ties import knn_extremes
 
 OWN = {"dataset": "clinic", "positive": ODD_LABEL, "seed": 0}

@@ -12,7 +12,7 @@ import knnlab
 from knnlab.io.bundled import load_bundled
 from knnlab.studies.curse.settings import CurseSettings
 from knnlab.studies.curse.study import study_curse
-from knnlab.studies.lecture.experiments import circles, iris
+from knnlab.studies.lecture.experiments import examples, real_data
 from knnlab.studies.lecture.settings import Circles, Iris, IrisTree
 from knnlab.studies.multiscale.settings import MultiscaleSettings
 from knnlab.studies.multiscale.study import study_multiscale
@@ -24,8 +24,8 @@ from knnlab.versions.version import flatten
 
 
 def lecture(seed):
-    flowers = iris.run(Iris(seed=seed), IrisTree(seed=seed, max_leaves=8), splits=10)[1]
-    return flowers | circles.run(Circles(split_seed=seed), splits=10)[1]
+    flowers = real_data.iris(Iris(seed=seed), IrisTree(seed=seed, max_leaves=8), splits=10)[1]
+    return flowers | examples.circles(Circles(split_seed=seed), splits=10)[1]
 
 
 def section(seed):

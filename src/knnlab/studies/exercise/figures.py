@@ -1,7 +1,9 @@
 """The prototype exercise: what each column adds to each distance, and a map of the points."""
 
 import math
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -50,17 +52,12 @@ def _terms(terms: pd.DataFrame, answers: pd.Series) -> Drawing:
     for step, steps_terms in terms.assign(fill=fill).groupby("step"):
         _draw_bars(panels[step], steps_terms, of_rows=step == "rows")
         panels[step].set_title(_STEPS[step])
-    figure.legend(
-        [
-            Patch(facecolor=color, hatch=hatch, edgecolor=paper())
-            for color, hatch in _FILLS[: len(shown)]
-        ],
-        [f"from {name}" for name in shown],
-        loc="outside lower center",
-        ncols=len(shown),
-        columnspacing=1,
-        handletextpad=0.4,
-    )
+    keys = [
+        Patch(facecolor=color, hatch=hatch, edgecolor=paper(), label=f"from {name}")
+        for name, (color, hatch) in zip(shown, _FILLS, strict=False)
+    ]
+    spacing: dict[str, Any] = {"ncols": len(keys), "columnspacing": 1, "handletextpad": 0.4}
+    figure.legend(handles=keys, loc="outside lower center", **spacing)
     return Drawing(
         "terms",
         figure,
@@ -124,10 +121,8 @@ def _plane(tables: Tables, answers: pd.Series) -> Drawing:
         answer = "a tie" if answers[part] not in classes else f"“{shorten(answers[part], 9)}”"
         axes.set_title(f"{part}. {heading}: {answer}")
         for axis, rows in [(axes.xaxis, across), (axes.yaxis, up)]:
-            name, categories = (
-                shorten(rows["column"].iloc[0]),
-                rows.dropna(subset="category").drop_duplicates("category"),
-            )
+            name = shorten(rows["column"].iloc[0])
+            categories = rows.dropna(subset="category").drop_duplicates("category")
             axis.set_label_text(name if view == "raw" else f"{name}, rescaled")
             if len(categories):
                 axis.set_ticks(categories[view], shorten_all(categories["category"], 10))
@@ -150,44 +145,19 @@ def _draw_points(
         points[points["kind"] == kind] for kind in ("row", "prototype", "query")
     )
     qx, qy = query["x"].item(), query["y"].item()
-    for index, (x, y, distance) in enumerate(
-        zip(prototypes["x"], prototypes["y"], distances, strict=True)
-    ):
+    hollow: dict[str, Any] = {"markerfacecolor": paper(), "markeredgewidth": 2.5}
+    for index, (x, y, distance) in enumerate(np.column_stack([prototypes[["x", "y"]], distances])):
         style, is_nearest = look(index), math.isclose(distance, distances.min())
         axes.plot([qx, x], [qy, y], color=style.color, linestyle="-" if is_nearest else ":")
-        axes.plot(
-            x,
-            y,
-            marker=style.marker,
-            markersize=22,
-            color=style.color,
-            markerfacecolor=paper(),
-            markeredgewidth=2.5,
-        )
-        axes.annotate(
-            _short(distance),
-            (x, y),
-            (0, 17),
-            textcoords="offset points",
-            ha="center",
-            fontweight="bold" if is_nearest else "normal",
-        )
+        axes.plot(x, y, marker=style.marker, markersize=22, color=style.color, **hollow)
+        font: dict[str, Any] = {"ha": "center", "fontweight": "bold" if is_nearest else "normal"}
+        axes.annotate(_short(distance), (x, y), (0, 17), textcoords="offset points", **font)
     handles = draw_classes(axes, rows["x"], rows["y"], rows["class"], classes, markersize=11)
     for handle in handles:
         handle.set_label(f"class {handle.get_label()}")
-    ring = Line2D(
-        [],
-        [],
-        linestyle="none",
-        marker="o",
-        markersize=16,
-        color=muted(),
-        markerfacecolor=paper(),
-        markeredgewidth=2.5,
-        label="prototype",
-    )
+    ring = axes.plot([], [], "o", markersize=16, color=muted(), label="prototype", **hollow)
     star = axes.plot(qx, qy, "*", color=ink(), markersize=20, label="query")
     # Equal scales would eat into mere margins, which the distances are written in.
     axes.update_datalim(axes.dataLim.expanded(1.3, 1.3).get_points())
     axes.set_aspect("equal", adjustable="datalim")
-    return [*handles, ring, *star]
+    return [*handles, *ring, *star]

@@ -7,16 +7,8 @@ _MOST_MAPPED_CLASSES = 5
 
 
 def exercise_outputs(problem: Problem) -> Outputs:
-    steps = [
-        "problem",
-        "neighbours",
-        "prototypes",
-        "to_prototypes",
-        "normalised",
-        "weights",
-        "weighted",
-        "answers",
-    ]
+    steps = ["problem", "neighbours", "prototypes", "to_prototypes"]
+    steps += ["normalised", "weights", "weighted", "answers"]
     drawn = ["terms", "plane"] if fits_a_plane(problem) else ["terms"]
     return Outputs(tables=[*steps, *drawn], figures=drawn)
 

@@ -49,10 +49,7 @@ class Distances:
     def winners(self, k: int = 1) -> list[int]:
         """Every class that wins the vote under some way of breaking ties."""
         inside, on_edge = self.nearest(k)
-        sure, open_to = (
-            Counter(self.labels[inside].tolist()),
-            Counter(self.labels[on_edge].tolist()),
-        )
+        sure, open_to = (Counter(self.labels[rows].tolist()) for rows in (inside, on_edge))
         winners: set[int] = set()
         for picks in map(Counter, combinations_with_replacement(open_to, k - len(inside))):
             if picks <= open_to:

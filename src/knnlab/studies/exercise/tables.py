@@ -1,16 +1,31 @@
-"""A solved exercise as tables: one for each step of the working."""
+"""A solved exercise as tables: each step and answer, written as a person would on paper."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 
 from knnlab.classifiers.features import show_value
 from knnlab.results.store import Metrics, Tables
+from knnlab.results.wording import joined
 from knnlab.studies.exercise.outputs import fits_a_plane
 from knnlab.studies.exercise.settings import ROW_NAME, Problem
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
-from knnlab.studies.exercise.words import QUESTIONS, answers, as_decimal, as_fraction, show_row
+
+_LONGEST_DENOMINATOR = 1000
+
+QUESTIONS = {
+    "a": "Classify the query by its nearest neighbour.",
+    "b": "Classify it by its three nearest neighbours.",
+    "c": "Find each class's prototype: each column's mean, or its commonest category.",
+    "d": "Classify the query by the nearest prototype.",
+    "e": "Map each numeric column's range to 0..1. Weight each column by 1 minus its spread: the "
+    "mean difference between a class's rows and its prototype, averaged over the classes. "
+    "Then classify by the nearest prototype again.",
+}
 
 
 def exercise_study(exercise: Problem) -> tuple[Tables, Metrics]:
@@ -43,7 +58,7 @@ def solution_tables(exercise: Problem, solution: Solution) -> Tables:
         ),
         "neighbours": neighbors,
         "prototypes": pd.DataFrame(
-            [[*show_row(solution, values), label] for values, label in prototypes],
+            [[*_show_row(solution, values), label] for values, label in prototypes],
             columns=header[1:],
         ),
         "to_prototypes": _distances(solution, solution.to_prototypes, as_decimal),
@@ -51,7 +66,7 @@ def solution_tables(exercise: Problem, solution: Solution) -> Tables:
         "weights": _weights(solution),
         "weighted": _distances(solution, solution.weighted, as_fraction, show_weights=True),
         "answers": pd.DataFrame(
-            [(part, QUESTIONS[part], *words) for part, words in answers(solution).items()],
+            [(part, QUESTIONS[part], *words) for part, words in _answers(solution).items()],
             columns=["part", "question", "answer", "reason"],
         ),
     }
@@ -90,14 +105,8 @@ def _normalised(solution: Solution, asked: Sequence[object]) -> list[list[str]]:
             show_value(value or given)
             for value, given in zip(features.values(row), asked, strict=True)
         ]
-        rows.append(
-            [
-                name,
-                *np.where(
-                    features.is_categorical, categories, [*map(as_fraction, numbers)]
-                ).tolist(),
-            ]
-        )
+        cells = np.where(features.is_categorical, categories, [*map(as_fraction, numbers)])
+        rows.append([name, *cells.tolist()])
     return rows
 
 
@@ -112,17 +121,10 @@ def _weights(solution: Solution) -> pd.DataFrame:
             if not np.isnan(spread)
         }
         mean_spread = f"({' + '.join(spreads.values())})/{len(spreads)}"
-        rows.append(
-            {
-                "column": name,
-                "range": "categories" if solution.features.is_categorical[index] else ends,
-                "mean difference": "; ".join(
-                    f"{text} in {label}" for label, text in spreads.items()
-                ),
-                "weight": f"1 − {mean_spread} = {as_fraction(weight)}",
-            }
-        )
-    return pd.DataFrame(rows)
+        span = "categories" if solution.features.is_categorical[index] else ends
+        by_class = "; ".join(f"{text} in {label}" for label, text in spreads.items())
+        rows.append((name, span, by_class, f"1 − {mean_spread} = {as_fraction(weight)}"))
+    return pd.DataFrame(rows, columns=["column", "range", "mean difference", "weight"])
 
 
 def _terms(solution: Solution) -> pd.DataFrame:
@@ -132,17 +134,13 @@ def _terms(solution: Solution) -> pd.DataFrame:
         "prototypes": solution.to_prototypes,
         "weighted": solution.weighted,
     }
-    return pd.DataFrame(
-        [
-            (step, number + 1, solution.classes[label], name, term)
-            for step, distances in steps.items()
-            for number, (label, terms) in enumerate(
-                zip(distances.labels, distances.terms, strict=True)
-            )
-            for name, term in zip(solution.features.names, terms, strict=True)
-        ],
-        columns=["step", "number", "class", "column", "term"],
-    )
+    names = solution.features.names
+    rows = [
+        (step, row + 1, solution.classes[distances.labels[row]], names[column], term)
+        for step, distances in steps.items()
+        for (row, column), term in np.ndenumerate(distances.terms)
+    ]
+    return pd.DataFrame(rows, columns=["step", "number", "class", "column", "term"])
 
 
 def _plane(solution: Solution) -> pd.DataFrame:
@@ -157,20 +155,99 @@ def _plane(solution: Solution) -> pd.DataFrame:
     stretched = normalised * np.sqrt(space.column_weights)
     kinds = ["row"] * len(solution.values) + ["prototype"] * len(solution.classes) + ["query"]
     labels = [*(solution.classes[n] for n in solution.to_rows.labels), *solution.classes, None]
-    return pd.DataFrame(
-        [
-            (
-                kind,
-                label,
-                name,
-                categories and categories[int(raw[index])],
-                raw[index],
-                weighted[index],
-            )
-            for index, (name, categories) in enumerate(
-                zip(features.names, features.categories, strict=True)
-            )
-            for kind, label, raw, weighted in zip(kinds, labels, values, stretched, strict=True)
-        ],
-        columns=["kind", "class", "column", "category", "raw", "weighted"],
+    rows = [
+        (kind, label, name, categories and categories[int(raw)], raw, weighted)
+        for name, categories, *places in zip(
+            features.names, features.categories, values.T, stretched.T, strict=True
+        )
+        for kind, label, raw, weighted in zip(kinds, labels, *places, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["kind", "class", "column", "category", "raw", "weighted"])
+
+
+def as_fraction(number: float) -> str:
+    """The simple fraction that the number equals, or else a decimal.
+
+    >>> as_fraction(1 - 1 / 6), as_fraction(2.0), as_fraction(2**0.5)
+    ('5/6', '2', '1.414')
+    """
+    fraction = Fraction(number).limit_denominator(_LONGEST_DENOMINATOR)
+    is_simple = abs(number) < 1000 and math.isclose(fraction, number, rel_tol=1e-11, abs_tol=1e-14)
+    return str(fraction) if is_simple else f"{number:.4g}"
+
+
+def as_decimal(number: float) -> str:
+    """A number in the table's own units, which stays a decimal unless it never ends.
+
+    >>> as_decimal(5.1), as_decimal(7 / 3), as_decimal(1234567.0)
+    ('5.1', '7/3', '1234567')
+    """
+    short = f"{number:.{10 if abs(number) < 1e6 else 15}g}"
+    return short if math.isclose(float(short), number, rel_tol=1e-11) else as_fraction(number)
+
+
+def _show_row(solution: Solution, row: np.ndarray) -> list[str]:
+    values = solution.features.values(row)
+    return [
+        as_decimal(value) if isinstance(value, float) else show_value(value) for value in values
+    ]
+
+
+def _answers(solution: Solution) -> dict[str, tuple[str, str]]:
+    """Each part's answer, and the reason for it."""
+    verdicts = {
+        part: classes[0] if len(classes) == 1 else f"a tie between {joined(classes)}"
+        for part, classes in solution.winners.items()
+    }
+    prototypes = (
+        f"({', '.join(_show_row(solution, row))}) for {label}"
+        for label, row in zip(solution.classes, solution.prototypes, strict=True)
     )
+    return {
+        "a": (verdicts["a"], _nearest_rows(solution, 1)),
+        "b": (verdicts["b"], _nearest_rows(solution, 3)),
+        "c": (joined(prototypes), " ".join(_tied_modes(solution))),
+        "d": (verdicts["d"], _nearest_prototypes(solution, solution.to_prototypes)),
+        "e": (verdicts["e"], _nearest_prototypes(solution, solution.weighted)),
+    }
+
+
+def _nearest_rows(solution: Solution, k: int) -> str:
+    distances = solution.to_rows
+    inside, on_edge = distances.nearest(k)
+
+    def named(rows: np.ndarray) -> str:
+        names = joined(f"{row + 1} ({solution.classes[distances.labels[row]]})" for row in rows)
+        return f"Row {names}" if len(rows) == 1 else f"Rows {names}"
+
+    sentences = []
+    if len(inside):
+        sentences.append(f"{named(inside)} {'is' if len(inside) == 1 else 'are'} nearest.")
+    if places := k - len(inside):
+        which = "the last place" if places == 1 else f"the last {places} places"
+        sentences.append(f"{named(on_edge)} tie for {which if len(inside) else 'nearest'}.")
+    return " ".join(sentences)
+
+
+def _tied_modes(solution: Solution) -> Iterator[str]:
+    features = solution.features
+    for number, label in enumerate(solution.classes):
+        rows = solution.values[solution.to_rows.labels == number]
+        for index in np.flatnonzero(features.is_categorical).tolist():
+            counts = Counter(features.value(index, code) for code in rows[:, index] if code >= 0)
+            modes = sorted(
+                category for category in counts if counts[category] == max(counts.values())
+            )
+            if len(modes) > 1:
+                yield (
+                    f"In class {label}, {joined(modes)} tie as the commonest "
+                    f"{features.names[index]}; parts d and e take {modes[0]}, the first in order."
+                )
+
+
+def _nearest_prototypes(solution: Solution, distances: Distances) -> str:
+    order = np.argsort(distances.squared, kind="stable")
+    lengths = np.sqrt(distances.squared)
+    style = ".4g" if lengths.max() < 1000 else ".2f"
+    each = (f"{lengths[n]:{style}} to {solution.classes[n]}" for n in order)
+    return f"The distance is {joined(each)}."

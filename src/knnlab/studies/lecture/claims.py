@@ -105,14 +105,6 @@ def _computed(name: str, known: Mapping[str, Value]) -> Value:
     return known[name]
 
 
-def false_claims(claims: pd.DataFrame) -> list[str]:
-    """A line for the terminal for each row of the table `claims` that does not hold."""
-    return [
-        f"false claim: {claim.claim} is stated as {claim.stated}, but computed as {claim.computed}"
-        for claim in claims[~claims["holds"]].itertuples()
-    ]
-
-
 def agreed(values: Sequence[Value]) -> Value:
     """The one value that several results share, or else all of them.
 

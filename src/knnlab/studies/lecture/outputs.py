@@ -1,4 +1,7 @@
-"""The names of the lecture's tables and figures, by topic."""
+"""The names of the lecture's tables and figures, and the claims that they contradict."""
+
+import json
+from pathlib import Path
 
 from knnlab.results.paths import Outputs
 from knnlab.studies.lecture.settings import LectureSettings
@@ -9,36 +12,34 @@ def predictions_name(k: int, is_first: bool) -> str:
     return "circles_predictions" if is_first else f"circles_predictions_k{k}"
 
 
-def topics(settings: LectureSettings) -> dict[str, Outputs]:
+def parts(settings: LectureSettings) -> dict[str, Outputs]:
     predictions = [predictions_name(k, place == 0) for place, k in enumerate(settings.circles.ks)]
-    circles = ["circles", "circles_missed", "circles_accuracy", "circles_halves", "circles_regions"]
-    iris = ["iris_accuracy", "iris_regions", "iris_tree_accuracy", "iris_tree_regions"]
-    distances = ["clouds", "distance_ratios", "concentration"]
-    digits = ["digits_samples", "digits_accuracy", "digits_neighbours"]
+    # Each of these names both a table and a figure.
+    geometry = ["rule", "scaling", "ball", "shell", "clouds", "distance_ratios", "concentration"]
+    examples = ["blobs", "varying_k", "imbalance", "circles", "circles_missed"]
+    examples += ["circles_accuracy", "circles_halves", "circles_regions"]
+    real_data = ["iris_accuracy", "iris_regions", "iris_tree_accuracy", "iris_tree_regions"]
+    real_data += ["digits_samples", "digits_accuracy", "digits_neighbours"]
+    real_data += ["bayes_rule", "parameter_counts", "tax_product"]
     return {
-        "rule": Outputs(
-            tables=["rule_points", "rule", "scaling_points", "scaling"], figures=["rule", "scaling"]
+        "geometry": Outputs(
+            tables=[*geometry, "rule_points", "scaling_points", "bins"],
+            figures=[*geometry, "bin_grids", "points_per_bin"],
         ),
-        "varying_k": Outputs(
-            tables=["blobs", "varying_k", "varying_k_regions"], figures=["blobs", "varying_k"]
+        "examples": Outputs(
+            tables=[*examples, "varying_k_regions", "circles_outcomes", "circles_halves_regions"],
+            figures=[*examples, *predictions],
         ),
-        "space": Outputs(
-            tables=["bins", "ball", "shell"],
-            figures=["bin_grids", "points_per_bin", "ball", "shell"],
-        ),
-        "distances": Outputs(tables=distances, figures=distances),
-        "circles": Outputs(
-            tables=[*circles, "circles_outcomes", "circles_halves_regions"],
-            figures=[*circles, *predictions],
-        ),
-        "imbalance": Outputs(tables=["imbalance"], figures=["imbalance"]),
-        "iris": Outputs(tables=["iris", *iris], figures=[*iris, "iris_error_bars"]),
-        "digits": Outputs(tables=digits, figures=digits),
-        "bayes": Outputs(
-            tables=["bayes_rule", "parameter_counts", "tax_records", "tax_product"],
-            figures=["bayes_rule", "parameter_counts", "tax_product"],
-        ),
-        "fresh_seeds": Outputs(
-            tables=["fresh_seeds", "iris_same_splits"], figures=["iris_same_splits"]
-        ),
+        "real_data": Outputs([*real_data, "iris", "tax_records"], [*real_data, "iris_error_bars"]),
+        "fresh_seeds": Outputs(["fresh_seeds", "iris_same_splits"], ["iris_same_splits"]),
     }
+
+
+def false_claims(verdicts: Path) -> list[str]:
+    """A line for the terminal for each claim in reports/metrics/claims.json that does not hold."""
+    return [
+        f"false claim: {name} is stated as {json.dumps(claim['stated'], ensure_ascii=False)}, "
+        f"but computed as {json.dumps(claim['computed'], ensure_ascii=False)}\n"
+        for name, claim in json.loads(verdicts.read_bytes()).items()
+        if not claim["holds"]
+    ]

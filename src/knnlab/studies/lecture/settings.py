@@ -249,17 +249,19 @@ class ParameterCounts(Settings):
     words: Annotated[int, _within(2, 1000)] = 1000  # 2 to the 1,024 is too large for a float
 
 
-class LectureSettings(Settings):
-    splits: Annotated[int, _within(2, 500)] = 50
-    fresh_seeds: Annotated[int, _within(2, 1000)] = 100
+class GeometrySettings(Settings):
     rule: Rule = Field(default_factory=Rule)
     scaling: Scaling = Field(default_factory=Scaling)
-    varying_k: VaryingK = Field(default_factory=VaryingK)
     bins: Bins = Field(default_factory=Bins)
     ball: Ball = Field(default_factory=Ball)
     shell: Shell = Field(default_factory=Shell)
     distances: Distances = Field(default_factory=Distances)
     concentration: Concentration = Field(default_factory=Concentration)
+
+
+class ExampleSettings(Settings):
+    splits: Annotated[int, _within(2, 500)] = 50
+    varying_k: VaryingK = Field(default_factory=VaryingK)
     circles: Circles = Field(default_factory=Circles)
     imbalance: Imbalance = Field(default_factory=Imbalance)
     iris: Iris = Field(default_factory=Iris)
@@ -267,6 +269,10 @@ class LectureSettings(Settings):
     digits: Digits = Field(default_factory=Digits)
     bayes: Bayes = Field(default_factory=Bayes)
     parameter_counts: ParameterCounts = Field(default_factory=ParameterCounts)
+
+
+class LectureSettings(GeometrySettings, ExampleSettings):
+    fresh_seeds: Annotated[int, _within(2, 1000)] = 100
 
     @model_validator(mode="after")
     def _fit_in_memory(self) -> Self:

@@ -14,7 +14,7 @@ from knnlab.results.store import FigureNote, Store
 from knnlab.results.wording import joined
 from knnlab.studies import activity
 from knnlab.studies.lecture.claims import Value
-from knnlab.studies.lecture.outputs import topics
+from knnlab.studies.lecture.outputs import parts
 from knnlab.studies.lecture.settings import LectureSettings, flattened
 from knnlab.studies.lecture.wording import about, percent
 from knnlab.studies.sections.teaching import KNOWLEDGE_CHECKS
@@ -30,7 +30,7 @@ _HEADER = "Written by `snakemake slides` from the lecture's results; do not edit
 def slide_files(store: Store, settings: LectureSettings, style: Style) -> dict[str, str]:
     """The text of each file in reports/slides/, by its name."""
     numbers = {name: written(name, value) for name, value in _numbers(store, settings).items()}
-    notes = store.read_figure_notes("lecture", *topics(settings))
+    notes = store.read_figure_notes("lecture", *parts(settings))
     return {
         "lecture.qmd": _deck(notes, style),
         "_variables.yml": _variables(numbers, notes),
@@ -41,7 +41,7 @@ def slide_files(store: Store, settings: LectureSettings, style: Style) -> dict[s
 
 def _numbers(store: Store, settings: LectureSettings) -> dict[str, Value]:
     """The lecture's metrics and settings, and the few numbers that only its tables hold."""
-    tables = store.read_tables("lecture", "iris", "fresh_seeds")
+    tables = store.read_tables("lecture", "real_data", "fresh_seeds")
     own, pooled = tables["iris_accuracy"], tables["iris_same_splits"].set_index("k")
     metrics = store.read_metrics("lecture") | store.read_metrics("lecture_geometry")
     metrics["iris"] |= {

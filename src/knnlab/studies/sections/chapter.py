@@ -1,6 +1,6 @@
 """A chapter for each section."""
 
-from knnlab.results.blocks import Chapter, Heading, Paragraph, load_figures
+from knnlab.results.blocks import Chapter, Heading, Links, Paragraph, load_figures
 from knnlab.results.store import Store
 from knnlab.studies.sections.answer_key import models_table, noise_table
 from knnlab.studies.sections.records import read_section
@@ -8,11 +8,7 @@ from knnlab.studies.sections.settings import SectionSettings
 from knnlab.studies.sections.talking_points import TalkingPoints, choice_name
 
 
-def chapters(store: Store, sections: dict[str, SectionSettings]) -> list[Chapter]:
-    return [_chapter(store, name, section) for name, section in sections.items()]
-
-
-def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
+def section_chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
     tables, metrics = read_section(store, name)
     figures = load_figures(store, f"sections/{name}")
     say = TalkingPoints(metrics, section.dataset)
@@ -21,9 +17,15 @@ def _chapter(store: Store, name: str, section: SectionSettings) -> Chapter:
         say.split(),
         *metrics["notes"],
     ]
+    handouts = {
+        "Answer key": f"keys/{name}.html",
+        "Problem sheets": f"worksheets/{name}/problems.html",
+        "Their solutions": f"worksheets/{name}/solutions.html",
+    }
     return Chapter(
         f"Section {name}",
         [
+            Links(handouts),
             Paragraph(" ".join(about)),
             Heading("Scaling, and the choice of k"),
             Paragraph(say.scaling()),

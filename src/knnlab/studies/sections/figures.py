@@ -1,8 +1,9 @@
 """A figure for each part of a section's activity."""
 
+import numpy as np
 import pandas as pd
 
-from knnlab.plots.bayes import Product, draw_products
+from knnlab.plots.bayes import draw_working
 from knnlab.plots.confusion import draw_confusion
 from knnlab.plots.curves import draw_curve, mark_point, percent_ticks, whole_ticks
 from knnlab.plots.drawing import Drawing, new_figure
@@ -35,24 +36,15 @@ def _scaling(columns: pd.DataFrame, metrics: SectionMetrics) -> Drawing:
     )
     figure, axes = new_figure(f"Standardising {change} {after}")
     largest = columns.nlargest(_MOST_BARS, "share_of_raw_distance")
-    shares, places = largest["share_of_raw_distance"], range(len(largest))
-    for shift, column, color, label in [
-        (-0.2, "share_of_raw_distance", "C1", "Raw"),
-        (0.2, "share_of_scaled_distance", "C0", "Standardised"),
+    shares, places = largest["share_of_raw_distance"], np.arange(len(largest))
+    scaled, shape = largest["share_of_scaled_distance"], {"height": 0.38, "edgecolor": paper()}
+    for bars in [
+        axes.barh(places - 0.2, shares, color="C1", hatch="//", label="Raw", **shape),
+        axes.barh(places + 0.2, scaled, color="C0", label="Standardised", **shape),
     ]:
-        bars = axes.barh(
-            [place + shift for place in places],
-            largest[column],
-            0.38,
-            color=color,
-            label=label,
-            hatch="//" if shift < 0 else None,
-            edgecolor=paper(),
-        )
         axes.bar_label(bars, fmt="{:.1%}", padding=4, fontsize="small")
     axes.set_yticks(places, shorten_all(largest["column"], 24))
-    axes.set(xlabel="Share of the squared distance between training rows", xlim=(0, None))
-    axes.set_xlim(right=1.15 * axes.get_xlim()[1])
+    axes.set(xlabel="Share of the squared distance between training rows", xmargin=0.2)
     axes.invert_yaxis()
     percent_ticks(axes.xaxis)
     figure.legend(loc="outside lower center", ncols=2)
@@ -115,14 +107,9 @@ def _by_hand(working: pd.DataFrame, answers: ByHand) -> Drawing:
     before, after = (shorten(winner, 30) for winner in by_hand_winners(answers))
     effect = f"leaves the answer at {after}" if before == after else f"turns {before} into {after}"
     figure, panels = new_figure(f"Smoothing {effect}", rows=2)
-    titles = {"unsmoothed": "Without smoothing", "smoothed": "With 1 added to every count"}
-    for axes, (smoothing, title) in zip(panels, titles.items(), strict=True):
-        products = []
-        for label, rows in working[working["smoothing"] == smoothing].groupby("class"):
-            *factors, product, _ = rows["fraction"]
-            products.append(Product(label, factors, product, rows["value"].iloc[-1]))
-        draw_products(axes, rows["term"].tolist()[1:-2], products)
-        axes.set_title(title, loc="left")
+    steps = working.groupby("smoothing")
+    draw_working(panels[0], steps.get_group("unsmoothed"), "Without smoothing")
+    draw_working(panels[1], steps.get_group("smoothed"), "With 1 added to every count")
     return Drawing(
         "by_hand",
         figure,

@@ -1,9 +1,11 @@
-"""Steps 2 to 4 of the activity, done rightly and done with each of the usual mistakes."""
+"""Steps 2 to 4, done rightly and with each usual mistake; then steps 6 and 7, under noise."""
 
 from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.spatial.distance import cdist
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -11,12 +13,24 @@ from sklearn.tree import DecisionTreeClassifier
 from knnlab.evaluation.choice import Choice, choose_among
 from knnlab.evaluation.scores import confusion_counts
 from knnlab.evaluation.sweep import Sweep, sweep_k
+from knnlab.geometry import shell_fraction
 from knnlab.neighbors.search import Split, split_neighbors
 from knnlab.neighbors.votes import vote
-from knnlab.studies.activity import FIRST_K, METRICS, TREE_DEPTH
+from knnlab.studies.activity import (
+    COMPONENTS,
+    FIRST_K,
+    METRICS,
+    NOISE_COLUMNS,
+    NOISE_ROWS,
+    SELECTED_COLUMNS,
+    SHELL_THICKNESS,
+    TREE_DEPTH,
+)
 from knnlab.studies.outcomes import outcome_of_counts
-from knnlab.studies.sections.records import Answers, ChoiceWithScores, Scores
+from knnlab.studies.sections.records import Answers, ChoiceWithScores, Scores, UnderNoise
 from knnlab.studies.sections.split import Problem
+
+_EQUAL_SCORES = 1e-8  # squared correlations this close may be ranked either way by rounding
 
 
 @dataclass(frozen=True)
@@ -135,3 +149,64 @@ def _predict_knn(problem: Problem, X: np.ndarray, k: int, metric: str) -> np.nda
 
 def _scores(counts: np.ndarray) -> Scores:
     return cast(Scores, outcome_of_counts(counts))
+
+
+def rows_under_noise(problem: Problem) -> list[np.ndarray]:
+    """The training and the test rows of step 6, drawn as the notebook draws them."""
+    return [
+        rows[np.random.RandomState(problem.seed).permutation(len(rows))[:most]]
+        for rows, most in zip((problem.train, problem.test), NOISE_ROWS, strict=True)
+    ]
+
+
+def noisy_problems(problem: Problem) -> dict[int, Problem]:
+    """The standardised slice with each number of noise columns appended."""
+    train, test = rows_under_noise(problem)
+    rows = np.concatenate([train, test])
+    scaled = standardize(problem.X, problem.train)[rows]
+    first, second = np.split(np.arange(len(rows)), [len(train)])
+    clean = replace(problem, y=problem.y[rows], train=first, test=second, folds=[])
+    noise = np.random.RandomState(problem.seed).normal(size=len(rows) * max(NOISE_COLUMNS))
+    return {
+        count: replace(clean, X=np.hstack([scaled, np.resize(noise, (len(rows), count))]))
+        for count in NOISE_COLUMNS
+    }
+
+
+def measure_noise(noisy: Problem) -> UnderNoise:
+    """Test accuracy, the mean ratio of nearest to farthest distance, and the shell's volume."""
+    train, test = noisy.X[noisy.train], noisy.X[noisy.test]
+    distances = cdist(test, train)
+    nearest, farthest = distances.min(axis=1), distances.max(axis=1)
+    return UnderNoise(
+        knn=first_accuracy(noisy, noisy.X),
+        naive_bayes=GaussianNB().fit(train, noisy.y[noisy.train]).score(test, noisy.y[noisy.test]),
+        distance_ratio=np.mean(nearest / np.where(farthest > 0, farthest, 1)),
+        shell_fraction=float(shell_fraction(noisy.X.shape[1], SHELL_THICKNESS)),
+    )
+
+
+def columns_to_select(noisy: Problem, features: int) -> int:
+    """How many columns students keep: more than usual if the cut would fall between equals."""
+    scores = np.sort(_class_correlations(noisy))[::-1]
+    count = min(features, SELECTED_COLUMNS)
+    return count + int(np.argmax(-np.diff(scores[count - 1 :]) > _EQUAL_SCORES))
+
+
+def rescued(noisy: Problem, selected: int) -> dict[str, np.ndarray]:
+    """All rows as each rescue leaves them: what `SelectKBest` and `PCA` give, up to a rotation."""
+    best = np.argsort(_class_correlations(noisy), kind="stable")[-selected:]
+    centered = noisy.X - noisy.X[noisy.train].mean(axis=0)
+    train = centered[noisy.train]
+    # The rows' products give the same axes as the columns', and there are at most 1,400 rows.
+    _, loadings = eigh(train @ train.T, subset_by_index=[len(train) - COMPONENTS, len(train) - 1])
+    axes = train.T @ loadings
+    return {"selection": noisy.X[:, best], "pca": centered @ (axes / np.linalg.norm(axes, axis=0))}
+
+
+def _class_correlations(problem: Problem) -> np.ndarray:
+    """Each column's squared correlation with the class, which ranks them as the F-test does."""
+    X, y = problem.X[problem.train], problem.y[problem.train]
+    X, y, varies = X - X.mean(axis=0), y - y.mean(), np.ptp(X, axis=0) > 0
+    spreads = (X**2).sum(axis=0) * (y @ y or 1)
+    return np.where(varies, (y @ X) ** 2, 0) / np.where(varies, spreads, 1)

@@ -2,21 +2,23 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 
+from knnlab.classifiers.bayes_working import BayesWorking
 from knnlab.evaluation.splits import random_splits
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import Metrics, Tables
 from knnlab.studies.activity import NOISE_COLUMNS, TEST_SHARE
 from knnlab.studies.noise import follow_models, summarise
-from knnlab.studies.sections import curse, split, steps
-from knnlab.studies.sections.by_hand import work_by_hand
-from knnlab.studies.sections.records import Answers, SectionMetrics, Side
+from knnlab.studies.sections import split, steps
+from knnlab.studies.sections.records import Answers, ByHand, Products, SectionMetrics, Side
 from knnlab.studies.sections.settings import SectionSettings
 from knnlab.studies.sections.split import Problem
 from knnlab.studies.sections.ties import accepted_ranges
+from knnlab.studies.worksheets.bayes import BayesProblem, bayes_problem
 
 NOISE_SPLITS = 5
 
@@ -26,9 +28,9 @@ def study_section(
 ) -> tuple[Tables, Metrics]:
     """All seven steps of the activity on the slice `table`, and what the usual mistakes give."""
     problem = split.set_problem(table, section)
-    right, noisy = steps.right_attempt(problem), curse.noisy_problems(problem)
+    right, noisy = steps.right_attempt(problem), steps.noisy_problems(problem)
     noisiest = noisy[NOISE_COLUMNS[-1]]
-    selected = curse.columns_to_select(noisiest, problem.X.shape[1])
+    selected = steps.columns_to_select(noisiest, problem.X.shape[1])
     answers, later = _all_answers(right, noisy, selected)
 
     attempts = steps.later_mistakes(right)
@@ -36,7 +38,7 @@ def study_section(
     for mistake, wrong in split.mistaken_problems(table, section, problem).items():
         attempts[mistake] = steps.right_attempt(wrong)
         mistakes[mistake], _ = _all_answers(
-            attempts[mistake], curse.noisy_problems(wrong), selected
+            attempts[mistake], steps.noisy_problems(wrong), selected
         )
 
     roles = split.row_roles(problem)
@@ -90,8 +92,8 @@ def _all_answers(
 ) -> tuple[Answers, dict[str, Problem]]:
     """The answers to steps 2 to 7, and the problem behind each k-NN accuracy of the last two."""
     answers, noisiest = attempt.answers(), noisy[NOISE_COLUMNS[-1]]
-    rescued = curse.rescued(noisiest, selected)
-    answers["noise"] = {str(count): curse.measure_noise(each) for count, each in noisy.items()}
+    rescued = steps.rescued(noisiest, selected)
+    answers["noise"] = {str(count): steps.measure_noise(each) for count, each in noisy.items()}
     answers["rescue"] = {name: steps.first_accuracy(noisiest, X) for name, X in rescued.items()}
     problems = {f"noise.{count}.knn": each for count, each in noisy.items()}
     problems |= {f"rescue.{name}": replace(noisiest, X=X) for name, X in rescued.items()}
@@ -163,10 +165,50 @@ def _noise_over_splits(table: LabelledTable, problem: Problem) -> pd.DataFrame:
     else:
         groups = None if table.groups is None else table.groups.to_numpy()
         splits = random_splits(problem.y, NOISE_SPLITS, TEST_SHARE, problem.seed, groups)
-    kept = np.concatenate(curse.rows_under_noise(problem))
+    kept = np.concatenate(steps.rows_under_noise(problem))
     thinned = [
         (np.flatnonzero(np.isin(kept, train)), np.flatnonzero(np.isin(kept, test)))
         for train, test in splits
     ]
     X, y = table.features.to_numpy()[kept], problem.y[kept]
     return summarise(follow_models(X, y, thinned, problem.seed, NOISE_COLUMNS))
+
+
+def work_by_hand(section: SectionSettings) -> tuple[Tables, ByHand]:
+    """Step 5: Naive Bayes on a table small enough for pencil and paper."""
+    if own := section.by_hand:
+        query = dict(zip(own.columns[:-1], own.query, strict=True))
+        problem = BayesProblem("row", pd.DataFrame(own.rows, columns=own.columns), query)
+    else:
+        problem = bayes_problem(section.seed)
+    workings = {"unsmoothed": problem.unsmoothed, "smoothed": problem.smoothed}
+    steps = [_steps(working).assign(smoothing=name) for name, working in workings.items()]
+    empty_term, empty_class = problem.empty_bin or (None, None)
+    answers = ByHand(
+        subject=problem.subject,
+        query=problem.query,
+        empty_term=empty_term,
+        empty_class=empty_class,
+        unsmoothed=_products(problem.unsmoothed),
+        smoothed=_products(problem.smoothed),
+    )
+    working = pd.concat(steps, ignore_index=True)
+    return {"bayes_rows": problem.table, "bayes_working": working}, answers
+
+
+def _steps(working: BayesWorking) -> pd.DataFrame:
+    table = working.table()
+    if not any(working.products.values()):
+        table.loc[table["term"] == "posterior", "value"] = math.nan  # by hand, 0/0
+    return table
+
+
+def _products(working: BayesWorking) -> Products:
+    products = {str(label): Fraction(product) for label, product in working.products.items()}
+    best, total = max(products.values()), sum(products.values())
+    leaders = [label for label, product in products.items() if product == best]
+    return Products(
+        products={label: str(product) for label, product in products.items()},
+        prediction=leaders[0] if len(leaders) == 1 else None,
+        posterior=float(best / total) if total else math.nan,
+    )

@@ -10,11 +10,9 @@ from knnlab.results.page import render_page
 from knnlab.results.store import Tables
 from knnlab.results.wording import joined
 from knnlab.studies.exercise.chapter import DISTANCE_RULE, conclusion, working
-from knnlab.studies.exercise.tables import solution_tables
-from knnlab.studies.exercise.words import QUESTIONS
+from knnlab.studies.exercise.tables import QUESTIONS, solution_tables
 from knnlab.studies.worksheets.bayes import BayesProblem
-from knnlab.studies.worksheets.prototypes import PrototypeProblem
-from knnlab.studies.worksheets.sheets import Worksheet
+from knnlab.studies.worksheets.sheets import PrototypeProblem, Worksheet
 
 _BAYES, _PROTOTYPES = Heading("1. Naive Bayes"), Heading("2. Neighbours and prototypes")
 

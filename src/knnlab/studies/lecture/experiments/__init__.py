@@ -1,1 +1,1 @@
-"""The lecture's experiments, a module for each topic. Each `run` returns tables and metrics."""
+"""The lecture's experiments. Each part's `run` gives the tables that its figures are drawn from."""

@@ -14,18 +14,10 @@ from sklearn.datasets import load_iris
 
 from knnlab.evaluation.sweep import sweep_k
 from knnlab.results.store import Tables
+from knnlab.studies.lecture import settings as lecture
 from knnlab.studies.lecture.claims import Value, agreed
-from knnlab.studies.lecture.experiments import circles, digits, distances
-from knnlab.studies.lecture.experiments.splits import Curve, draw_splits
-from knnlab.studies.lecture.experiments.trees import tree_accuracy
-from knnlab.studies.lecture.settings import (
-    CircleTrials,
-    ConcentrationTrials,
-    DigitTrials,
-    DistanceTrials,
-    IrisTrials,
-    TreeTrials,
-)
+from knnlab.studies.lecture.experiments import examples, geometry, real_data
+from knnlab.studies.lecture.experiments.curves import Curve, draw_splits, tree_accuracy
 
 _FIRST_SEED = 1000
 _COSTLY_SHARE = 0.2  # of the seeds, for trees, digits and the distances of 1,000 points
@@ -34,12 +26,12 @@ _COSTLY_SHARE = 0.2  # of the seeds, for trees, digits and the distances of 1,00
 class Trials(NamedTuple):
     """The settings of the examples that are rerun, by their keys in `lecture`."""
 
-    iris: IrisTrials
-    iris_tree: TreeTrials
-    circles: CircleTrials
-    digits: DigitTrials
-    distances: DistanceTrials
-    concentration: ConcentrationTrials
+    iris: lecture.IrisTrials
+    iris_tree: lecture.TreeTrials
+    circles: lecture.CircleTrials
+    digits: lecture.DigitTrials
+    distances: lecture.DistanceTrials
+    concentration: lecture.ConcentrationTrials
 
 
 def run(trials: Trials, splits: int, count: int) -> Tables:
@@ -48,8 +40,8 @@ def run(trials: Trials, splits: int, count: int) -> Tables:
     few = seeds[: math.ceil(_COSTLY_SHARE * count)]
     (X, y), ks = load_iris(return_X_y=True), trials.iris.k_range
     on_iris = _knn_curves(X, y, ks, [trials.iris.test_share], splits, seeds)
-    rings = {seed: circles.make_rings(trials.circles, seed) for seed in seeds}
-    outcomes = [circles.outcome_on_second_half(*ring, circles.CLAIMED_K) for ring in rings.values()]
+    rings = {seed: examples.make_rings(trials.circles, seed) for seed in seeds}
+    outcomes = [examples.outcome_on_second_half(*ring) for ring in rings.values()]
     on_rings = [
         _knn_curves(*ring, trials.circles.k_range, [trials.circles.test_share], splits, [seed])[0]
         for seed, ring in rings.items()
@@ -57,17 +49,18 @@ def run(trials: Trials, splits: int, count: int) -> Tables:
     found: dict[str, Sequence[Value]] = {
         "iris_best_k": [curve.best for curve in on_iris],
         "iris_error_bar_overlaps": [curve.overlapping for curve in on_iris],
-        "circles_accuracy": [outcome["accuracy"] for outcome in outcomes],
-        "circles_precision": [outcome["precision"] for outcome in outcomes],
-        "circles_recall": [outcome["recall"] for outcome in outcomes],
+        **{
+            f"circles_{score}": [outcome[score] for outcome in outcomes]
+            for score in ("accuracy", "precision", "recall")
+        },
         "circles_best_k": [curve.best for curve in on_rings],
         "iris_tree_best_leaves": [_best_tree(X, y, trials.iris_tree, splits, seed) for seed in few],
         "digits_best_k": _best_on_digits(trials.digits, splits, few),
         "min_over_average_climbs": [
-            distances.min_over_average_climbs(trials.concentration, seed) for seed in few
+            geometry.min_over_average_climbs(trials.concentration, seed) for seed in few
         ],
         "cosine_concentrates_less": [
-            distances.cosine_concentrates_less(trials.distances, seed) for seed in few
+            geometry.cosine_concentrates_less(trials.distances, seed) for seed in few
         ],
     }
     rows = [
@@ -102,13 +95,16 @@ def _knn_curves(
     return [Curve("k", ks, block) for block in accuracy.reshape(-1, splits, len(ks))]
 
 
-def _best_tree(X: np.ndarray, y: np.ndarray, trees: TreeTrials, splits: int, seed: int) -> int:
+def _best_tree(
+    X: np.ndarray, y: np.ndarray, trees: lecture.TreeTrials, splits: int, seed: int
+) -> int:
     random = np.random.RandomState(seed)
     drawn = draw_splits(random, len(X), trees.test_share, splits)
     return Curve("leaves", trees.leaves, tree_accuracy(X, y, trees.leaves, drawn, random)).best
 
 
-def _best_on_digits(trials: DigitTrials, splits: int, seeds: Sequence[int]) -> list[Value]:
-    curves = _knn_curves(*digits.load_shuffled(), trials.k_range, trials.test_shares, splits, seeds)
+def _best_on_digits(trials: lecture.DigitTrials, splits: int, seeds: Sequence[int]) -> list[Value]:
+    X, y = real_data.shuffled_digits()
+    curves = _knn_curves(X, y, trials.k_range, trials.test_shares, splits, seeds)
     bests = np.reshape([curve.best for curve in curves], (len(seeds), -1))
     return [agreed(of_seed) for of_seed in bests.tolist()]

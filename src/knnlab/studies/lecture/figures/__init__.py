@@ -1,1 +1,1 @@
-"""The lecture's slides, a module for each topic. Each `draw` yields them from its tables."""
+"""The lecture's figures. Each part's `draw` yields them from its tables."""

@@ -1,6 +1,8 @@
-"""k-NN on unscaled points, as the lecture's small examples use it. Classes are numbers from 0."""
+"""What the lecture's experiments share. Points are unscaled, and classes are numbers from 0."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,15 @@ import pandas as pd
 from knnlab.neighbors.search import nearest
 from knnlab.neighbors.votes import vote_counts
 from knnlab.results.planes import Plane
+from knnlab.results.store import Metrics, Tables
 
 _NEIGHBORS_AT_ONCE = 2_000_000
+
+
+def gathered(*results: tuple[Tables, Metrics]) -> tuple[Tables, Metrics]:
+    """Several experiments' tables together, and their metrics."""
+    tables, metrics = (reduce(or_, parts) for parts in zip(*results, strict=True))
+    return tables, metrics
 
 
 def predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, *ks: int) -> np.ndarray:
@@ -19,12 +28,6 @@ def predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, *ks: int) -> np.n
         labels = y[nearest(X, part, max(ks)).indices]
         parts.append([vote_counts(labels[:, :k], y.max() + 1).argmax(axis=1) for k in ks])
     return np.hstack(parts)
-
-
-def all_neighbors_give_majority(X: np.ndarray, y: np.ndarray) -> bool:
-    """Whether k = n gives every row one and the same class, than which none is larger."""
-    answers, sizes = np.unique(predict(X, y, X, len(X))), np.bincount(y)
-    return bool(len(answers) == 1 and sizes[answers[0]] == sizes.max())
 
 
 def point_table(X: np.ndarray, y: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
