@@ -40,10 +40,11 @@ def grade(course, *arguments, check=True):
 
 
 def careless(solution):
-    """Right in the end, but checked too early, mended in a check's cell, and with one bad cell."""
+    """Right on Colab in the end, but checked too early, mended in a check, with one bad cell."""
     return rewritten(
         solution,
         {
+            "SEED = ": "from google.colab import files\nfiles.upload()\nSEED = ",
             "accuracy_raw = first": 'accuracy_raw = 0.1; grader.check("step2"); later = first',
             'grader.check("step3")': 'accuracy_raw = later; grader.check("step3")',
             "shell_fractions = [": "import no_such_library; shell_fractions = [",
@@ -56,7 +57,8 @@ def test_a_class_is_marked_under_colabs_libraries(course, monkeypatch):
     solution = from_the_kit(course, "staff/solution.ipynb")
     on_colab = with_cells(
         rewritten(solution, CODED_BY_REPLACE),
-        "%matplotlib inline\nimport seaborn, statsmodels, sklearn\nversion = sklearn.__version__",
+        "%matplotlib inline\nimport seaborn, statsmodels, sklearn, tqdm.notebook\n"
+        "for version in tqdm.notebook.tqdm([sklearn.__version__]): pass",
         "if globals().get('version') != '1.6.1' or pd.__version__ != '2.2.3': del y",
     )
     blank = from_the_kit(course, "student/activity.ipynb").replace(PLACEHOLDER, WRITTEN, 1)

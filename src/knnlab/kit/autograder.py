@@ -18,6 +18,14 @@ from knnlab.studies.sections.settings import KitSettings
 _CONFIG = {"show_hidden": True}  # the hints appear once the grades are published
 _PROGRAMS = {"setup.sh", "run_autograder"}
 
+# Stands beside the notebook as google/colab.py, so that a cell which uploads its data still runs.
+_COLAB = """
+from pathlib import Path
+from types import SimpleNamespace
+
+files = SimpleNamespace(upload=lambda *_, **__: {"data.csv": Path("data.csv").read_bytes()})
+drive = SimpleNamespace(mount=lambda *_, **__: None)
+"""
 _PUBLIC_CASE = """
 from inspect import stack
 
@@ -49,7 +57,8 @@ def test_{number}(env):
 def autograder_zip(scheme: marking.Scheme, data: str, settings: KitSettings) -> bytes:
     """otter's own set-up files with our tests and data. `knnlab grade` runs its marker.py."""
     marker = f"{inspect.getsource(marking)}\n\nSCHEME = {literal(scheme)}\n"
-    files = _generated_files(settings) | {"files/data.csv": data, "marker.py": marker}
+    files = _generated_files(settings) | {"marker.py": marker}
+    files |= {"files/data.csv": data, "files/google/colab.py": _COLAB}
     for step, questions in STEPS.items():
         answers = [name for question in questions for name in question.answers]
         cases = [_HIDDEN_CASE.format(number=n, **q._asdict()) for n, q in enumerate(questions, 1)]

@@ -14,13 +14,14 @@ from platformdirs import user_cache_path
 from knnlab.errors import InputError
 from knnlab.studies.sections.settings import KitSettings
 
-_IPYTHON = "ipython>=9.19,<10"  # it keeps each cell's error, for the feedback to quote
+# This IPython keeps each cell's error, for the feedback to quote. tqdm.notebook needs the widgets.
+_NOTEBOOK_TOOLS = ["ipython>=9.19,<10", "ipywidgets"]
 _WITHOUT_UV = "or mark under this machine's versions with --installed"
 
 
 def requirements(settings: KitSettings) -> list[str]:
     """All that notebooks are marked under, here and on Gradescope."""
-    return [*settings.requirements, _IPYTHON]
+    return [*settings.requirements, *_NOTEBOOK_TOOLS]
 
 
 def students_python(settings: KitSettings, say: Callable[[str], None]) -> Path:

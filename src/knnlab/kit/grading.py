@@ -2,16 +2,16 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
 import threading
 import time
-import zipfile
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -74,9 +74,6 @@ def mark_notebooks(
     Closing the generator stops those that are running.
     """
     blank = read_notebook(kit / "student/activity.ipynb")
-    with zipfile.ZipFile(kit / "staff/autograder.zip") as archive:
-        files = {"marker.py": archive.read("marker.py")}
-        files["work/data.csv"] = archive.read("files/data.csv")
     stop = threading.Event()
 
     def mark(path: Path) -> Marked:
@@ -85,8 +82,9 @@ def mark_notebooks(
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             return _nothing_earned("It cannot be read as a notebook.")
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            marked = _run(notebook.code, files, Path(scratch), python, seconds, stop)
-        return Marked(marked.lost, marked.trouble, written_answers(notebook.prose, blank.prose))
+            shutil.unpack_archive(kit / "staff/autograder.zip", scratch)
+            marked = _run(notebook.code, Path(scratch), python, seconds, stop)
+        return replace(marked, written=written_answers(notebook.prose, blank.prose))
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(cores)
@@ -139,23 +137,17 @@ def written_answers(prose: list[str], blank: list[str]) -> dict[str, str]:
 
 
 def _run(
-    cells: list[str],
-    files: dict[str, bytes],
-    scratch: Path,
-    python: Path,
-    seconds: int,
-    stop: threading.Event,
+    cells: list[str], scratch: Path, python: Path, seconds: int, stop: threading.Event
 ) -> Marked:
-    (scratch / "work").mkdir()
-    for name, content in (files | {"cells": json.dumps(cells).encode()}).items():
-        (scratch / name).write_bytes(content)
+    """`scratch` holds the unpacked autograder, and the cells run among its `files`."""
+    (scratch / "cells").write_text(json.dumps(cells))
     program = Path(__file__).with_name("run_notebook.py")
     environment = os.environ | _ENVIRONMENT | {"IPYTHONDIR": str(scratch / "ipython")}
     environment.pop("VIRTUAL_ENV", None)  # IPython would put its libraries ahead of the students'
     with (scratch / "cells").open() as source:
         process = subprocess.Popen(
             [python, "-EP", program, scratch / "marker.py", str(seconds + _GRACE)],
-            cwd=scratch / "work",
+            cwd=scratch / "files",
             env=environment,
             stdin=source,
             stdout=subprocess.DEVNULL,

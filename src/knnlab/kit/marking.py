@@ -128,8 +128,9 @@ class Submission:
         if not self._is_right(question, allow_ties=not made):
             alike = [name for name in mistakes if _is_close(given, mistakes[name], question)]
             hints = [self.scheme["mistakes"][name]["hint"] for name in made or alike]
-            hint = " Or: ".join(hints) or question["hint"]
-            raise AssertionError(self._with_causes(hint, question["answers"]))
+            raise AssertionError(
+                " Or: ".join(hints) or self._with_causes(question["hint"], question["answers"])
+            )
 
     def _with_causes(self, hint: str, answers: list[str]) -> str:
         """Add another section's seed, the notebook's first error, and the answer's own cell's."""

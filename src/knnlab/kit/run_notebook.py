@@ -39,6 +39,7 @@ def lost_marks(marker: dict[str, Any], variables: dict[str, Any]) -> dict[str, s
 def main() -> None:
     marker, cells = runpy.run_path(sys.argv[1]), json.load(sys.stdin)
     signal.alarm(int(sys.argv[2]))  # in case the command that keeps the time is itself killed
+    sys.path.append(str(Path.cwd()))  # as in a kernel
     shell = Shell.instance(config=Config(HistoryManager={"hist_file": ":memory:"}))
     with Path("../progress").open("w") as progress:
         for cell in [*cells, None]:

@@ -36,7 +36,7 @@ def draw_confusion(
         edges,
         shades,
         edgecolors=faint() if size <= _MOST_NAMED else "none",
-        linewidth=0.5,
+        linewidth=1 if size <= _MOST_WITH_COUNTS else 0.5,
         rasterized=size > _MOST_WITH_COUNTS,
     )
     axes.set(aspect="equal", ylim=(size - 0.5, -0.5), xlabel="Predicted", ylabel="True class")

@@ -53,6 +53,7 @@ _FIXED = {
     "text.parse_math": False,
     "text.usetex": False,
     "axes.formatter.use_mathtext": False,
+    "legend.numpoints": 1,
     "svg.hashsalt": "knnlab",
     "svg.image_inline": True,
     "savefig.facecolor": "auto",

@@ -3,7 +3,8 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 
 async function offerFiles(figure) {
   for (const link of all("a[download]", figure)) {
-    let file = await fetch(link.href || figure.querySelector("img").src);
+    link.href ||= figure.querySelector("img").src;
+    let file = await fetch(link.href);
     if (link.download.endsWith(".svgz")) {
       const unpacked = file.body.pipeThrough(new DecompressionStream("gzip"));
       file = new Response(unpacked, { headers: { "Content-Type": "image/svg+xml" } });

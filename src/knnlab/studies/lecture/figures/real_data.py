@@ -145,7 +145,7 @@ def _digits_samples(images: pd.DataFrame) -> Drawing:
     return Drawing(
         "digits_samples",
         figure,
-        "Each pixel's darkness is a feature, so two images are near when their pixels are alike.",
+        "Each pixel's ink is a feature, so two images are near when their pixels are alike.",
         f"{len(images) // len(digits)} coarse images of each digit from 0 to 9.",
     )
 
@@ -195,11 +195,11 @@ def _digits_neighbors(images: pd.DataFrame) -> Drawing:
 
 
 def _bayes_rule(rule: Any) -> Drawing:
-    prior, posterior = (percent(chance, 2) for chance in (rule.prior, rule.posterior))
-    figure, axes = new_figure(f"A stiff neck takes the chance from {prior} to {posterior}")
     chances = [rule.prior, rule.posterior]
+    prior, posterior = shown = [percent(chance, 2).replace(".00%", "%") for chance in chances]
+    figure, axes = new_figure(f"A stiff neck takes the chance from {prior} to {posterior}")
     bars = axes.barh(["Prior\nP(M)", "Posterior\nP(M | S)"], chances, 0.6, color=["C0", "C1"])
-    odds = [f"{percent(chance, 2)}, or 1 in {about(1 / chance)}" for chance in chances]
+    odds = [f"{text}, or 1 in {about(1 / p)}" for text, p in zip(shown, chances, strict=True)]
     axes.bar_label(bars, odds, padding=8, fontsize=16, fontweight="bold")
     axes.set_title(
         f"P(M | S) = P(S | M) × P(M) ÷ P(S)\n= {rule.likelihood:g} × {rule.prior:g} ÷ "
