@@ -118,7 +118,9 @@ def test_a_notebook_that_hangs_or_crashes_keeps_its_earlier_marks(course, tmp_pa
     )
     paths = [tmp_path / "hangs.ipynb", tmp_path / "crashes.ipynb"]
     paths[0].write_text(with_cells('{"cells": []}', products, hanging, "time.sleep(99)"))
-    paths[1].write_text(with_cells(blank, products, "import os; os._exit(1)", at=0))
+    greedy = "import numpy; numpy.empty(5 * 10**9, 'b'); del products_unsmoothed"
+    greedy = greedy if sys.platform == "linux" else ""  # elsewhere memory has no limit
+    paths[1].write_text(with_cells(blank, products, greedy, "import os; os._exit(1)", at=0))
     kit_folder = course.root / "reports/kit/A1"
     hung, crashed = mark_notebooks(paths, kit_folder, Path(sys.executable), seconds=8)
     assert (hung.total, crashed.total) == (1, 1)

@@ -6,14 +6,18 @@ the marks that it had earned.
 """
 
 import json
+import resource
 import runpy
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
+
+_MOST_BYTES = 4 * 10**9  # so that a runaway loop fails its own cell, and not the whole machine
 
 
 class Progress(TypedDict):
@@ -39,6 +43,8 @@ def lost_marks(marker: dict[str, Any], variables: dict[str, Any]) -> dict[str, s
 def main() -> None:
     marker, cells = runpy.run_path(sys.argv[1]), json.load(sys.stdin)
     signal.alarm(int(sys.argv[2]))  # in case the command that keeps the time is itself killed
+    with suppress(ValueError, OSError):  # there may be a lower limit already
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
     sys.path.append(str(Path.cwd()))  # as in a kernel
     shell = Shell.instance(config=Config(HistoryManager={"hist_file": ":memory:"}))
     with Path("../progress").open("w") as progress:

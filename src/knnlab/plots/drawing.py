@@ -51,10 +51,7 @@ def new_figure(
     # Chinese and Japanese characters are twice as wide.
     wide = sum(east_asian_width(character) in "WF" for character in title)
     heading.set_text(_wrap_evenly(title, int(room / (1 + wide / len(title)))))
-    panels = figure.subplots(rows, columns, **grid)
-    for axes in figure.axes:
-        axes.spines[:].set_in_layout(False)  # slow to measure, and never the outermost part
-    return figure, panels
+    return figure, figure.subplots(rows, columns, **grid)
 
 
 def _wrap_evenly(text: str, width: int) -> str:

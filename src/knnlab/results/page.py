@@ -5,9 +5,10 @@ import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from knnlab.results.blocks import Chapter
 
@@ -52,6 +53,13 @@ def render_page(
 
     Sheets print a chapter to a page, with each empty table cell a box to write in.
     """
+    return _template().render(
+        title=title, lead=lead, chapters=chapters, layout=layout, contents=_Contents()
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("knnlab.results"),
         autoescape=True,
@@ -65,6 +73,4 @@ def render_page(
         "base64": lambda content: b64encode(content).decode(),
         "gzip": lambda content: gzip.compress(content, compresslevel=3, mtime=0),
     }
-    return environment.get_template("page.html").render(
-        title=title, lead=lead, chapters=chapters, layout=layout, contents=_Contents()
-    )
+    return environment.get_template("page.html")

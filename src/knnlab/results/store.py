@@ -114,6 +114,10 @@ class Store:
             for name, kinds in self.read_json(table_index(study, part)).items()
         }
 
+    def read_table(self, study: str, name: str, part: str = "index") -> pd.DataFrame:
+        kinds = self.read_json(table_index(study, part))[name]
+        return read_csv(self.source(table_path(study, name)), kinds)
+
     def write_figures(
         self, study: str, pictures: Iterable[Picture], formats: Sequence[str], part: str = "index"
     ) -> None:

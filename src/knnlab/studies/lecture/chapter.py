@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.results.blocks import Block, Chapter, Heading, Notice, Paragraph, Table, load_figures
-from knnlab.results.store import Metrics, Store, Tables
+from knnlab.results.store import Metrics, Store
 from knnlab.results.wording import counted
 from knnlab.studies.lecture.settings import LectureSettings
 from knnlab.studies.lecture.wording import about
@@ -22,7 +22,7 @@ _SCORES = dict.fromkeys(["Accuracy", "Precision", "Recall"], ".0%")
 
 
 def lecture_chapter(store: Store, settings: LectureSettings) -> Chapter:
-    after = _tables_by_figure(store.read_tables("lecture", *_PARTS))
+    after = _tables_by_figure(store)
     blocks: list[Block] = []
     figures = load_figures(store, "lecture", *_PARTS)
     for name in dict.fromkeys([*_OPENING, *figures]):
@@ -44,12 +44,14 @@ def _findings(metrics: Metrics, settings: LectureSettings) -> list[str]:
     ]
 
 
-def _tables_by_figure(tables: Tables) -> dict[str, Table]:
+def _tables_by_figure(store: Store) -> dict[str, Table]:
     """The table to print after a figure, by that figure's name."""
-    ratios = tables["distance_ratios"].pivot_table("ratio", "dimensions", "metric", sort=False)
+    ratios = store.read_table("lecture", "distance_ratios", "geometry")
+    ratios = ratios.pivot_table("ratio", "dimensions", "metric", sort=False)
     ratios = ratios.reset_index().rename(columns=str.capitalize)
     shown = {name.lower(): name for name in ["k", "TN", "FP", "FN", "TP", *_SCORES]}
-    outcomes = tables["circles_outcomes"][list(shown)].rename(columns=shown)
+    outcomes = store.read_table("lecture", "circles_outcomes", "examples")
+    outcomes = outcomes[list(shown)].rename(columns=shown)
     return {
         "distance_ratios": Table(
             "The farthest pair’s distance over the nearest pair’s",
@@ -59,10 +61,10 @@ def _tables_by_figure(tables: Tables) -> dict[str, Table]:
             ),
         ),
         "circles_missed": Table("The test half; the outer ring is Positive", outcomes, _SCORES),
-        "iris_accuracy": _leaders(tables["iris_accuracy"]),
+        "iris_accuracy": _leaders(store.read_table("lecture", "iris_accuracy", "real_data")),
         "parameter_counts": Table(
             "The tax records, from Tan, Steinbach and Kumar; income is in thousands",
-            tables["tax_records"],
+            store.read_table("lecture", "tax_records", "real_data"),
         ),
     }
 
