@@ -74,7 +74,7 @@ def test_groups_and_fixed_splits_must_leave_each_class_enough(roles, words):
 
 
 def test_a_slice_with_too_many_cells_is_refused(monkeypatch):
-    monkeypatch.setattr(preflight, "MOST_SLICE_CELLS", 199)
+    monkeypatch.setattr("knnlab.studies.sections.checks.MOST_SLICE_VALUES", 199)
     section = ON_CLINIC | {"columns": ["dose", "ward"]}
     assert "50 rows of 4 columns" in refusal(sections={"A1": section}, datasets={"clinic": CLINIC})
 

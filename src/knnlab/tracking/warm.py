@@ -25,6 +25,9 @@ from pathlib import Path
 PRELOADED = (
     [
         "pandas",
+        "pydantic.functional_validators",
+        "pydantic.main",
+        "pydantic.fields",
         "sklearn.datasets",
         "sklearn.model_selection",
         "sklearn.naive_bayes",

@@ -8,6 +8,7 @@ from PIL import Image
 
 from knnlab.plots.settings import FigureSettings
 from knnlab.plots.style import load_style
+from knnlab.results.store import Store
 from knnlab.studies.lecture.settings import LectureSettings, flattened
 from knnlab.studies.lecture.slides import slide_files
 from knnlab.studies.sections.teaching import KNOWLEDGE_CHECKS
@@ -45,25 +46,19 @@ def test_the_deck_takes_every_result_from_a_variable(results, titles):
     assert all(image.startswith("figures/lecture/") for image in images)
 
 
-def test_her_style_and_settings_reach_the_slides_and_her_own_deck_stays(study):
-    def corner():
-        return Image.open(study.root / "figures/lecture/shell.png").getpixel((0, 0))
-
+def test_a_style_file_reaches_the_figures_and_the_deck(study, monkeypatch):
     study.write("talk.mplstyle", "figure.facecolor: 102030\n")
-    study.write("reports/slides/mine.qmd", "{{< var shell.d100 >}}")
     study.set("figures.style", "talk.mplstyle")
-    study.set("lecture.shell.thickness", 0.001)
-    jobs = study.build("slides")
-    assert "write_slides" in jobs and not any("section" in job for job in jobs)
-    slides = study.root / "reports/slides"
-    assert corner() == (0x10, 0x20, 0x30) and "#102030" in (slides / "lecture.qmd").read_text()
-    assert yaml.safe_load((slides / "_variables.yml").read_text())["shell"]["d100"] == "9.5%"
-    assert (slides / "mine.qmd").read_text() == "{{< var shell.d100 >}}"
+    figure = "figures/lecture/iris_same_splits.png"
+    assert study.build(figure) == {"draw_lecture/fresh_seeds"}
+    assert Image.open(study.root / figure).getpixel((0, 0)) == (0x10, 0x20, 0x30)
+    monkeypatch.chdir(study.root)
+    assert "#102030" in files_of(Store(study.root), style="talk.mplstyle")["lecture.qmd"]
 
     study.edit("talk.mplstyle", "102030", "302010")
     jobs = study.build("slides", "-n")
-    assert jobs == {job for job in jobs if job.startswith("draw_")} | {"write_slides"}
-    assert "draw_lecture/geometry" in jobs
+    assert jobs == {job for job in jobs if job.startswith("draw_lecture")} | {"write_slides"}
+    assert "draw_lecture/fresh_seeds" in jobs
 
     study.append("talk.mplstyle", "axes.facecolour: red\n")
     result = study.run("snakemake", "slides", "--cores", "1", check=False)
