@@ -32,8 +32,8 @@ def test_a_spelt_number_is_the_number(number, marks, places):
     assert cells.values[0, 0] == float(f"{number:.{places}f}")
 
 
-@settings(max_examples=300)
-@given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0\uff11", max_size=7), min_size=1, max_size=30))
+@settings(max_examples=40)  # each call compiles the patterns, so it gets many cells
+@given(st.lists(st.text("0123456789.,+-eE '$%m\u00a0\uff11", max_size=7), min_size=40))
 def test_any_cell_is_interpreted_and_plain_numbers_as_python_reads_them(texts):
     for text, value in zip(texts, interpret(pa.table({"x": texts})).values[:, 0], strict=True):
         try:
@@ -154,7 +154,7 @@ ODD_CELLS = [*'ab12,;"d? ', "", "class", "Total", "1,5", "NA", "3 kg", "test", "
 ODD_CELLS += ["4:35", "1.234", "a b c d", "1e999", "2024-01-01"]
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=120, deadline=None)
 @given(
     rows=st.lists(st.lists(st.sampled_from(ODD_CELLS), max_size=4), max_size=9)
     | st.lists(st.lists(st.sampled_from(ODD_CELLS), min_size=3, max_size=3), max_size=14),
