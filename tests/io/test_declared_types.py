@@ -127,6 +127,12 @@ def test_orange_with_categories_alone(read):
     assert_reads_as(read(f"a\tclass\n{body}"), rows)
 
 
+def test_one_new_row_in_oranges_format(read):
+    rules = read(CLEAN[["age", "mass", "class"]]).rules
+    new = read_new_table(read.save("age\tmass\nc\tc\n\t\n30\t70", "new.tab"), rules)
+    assert new.features.to_numpy().tolist() == [[30, 70]]
+
+
 def test_parquet_strings_are_as_written(read, tmp_path):
     codes = np.resize(["01", "1", "1.0", "NA", "a", "A"], 60)
     rows = CLEAN.assign(site=codes, **{"class": np.repeat(["01", "1", "1.0"], 20)})

@@ -30,7 +30,7 @@ def in_rows(body: Grid) -> tuple[list[Declaration], int]:
 
     There are two, of types and of flags, but a blank one is not in the `body`.
     """
-    if len(body.rows) < 3:
+    if len(body.rows) < 2:
         return [], 0
     types, flags = body.row(0), body.row(1)
     rows = 2 if body.rows[1] == body.rows[0] + 1 or "class" in flags else 1
