@@ -68,8 +68,7 @@ def diff(
     ] = 0.0,
 ) -> None:
     """Say what changed between two versions, and whether it matters."""
-    from knnlab.versions.changes import conclusion
-    from knnlab.versions.changes_page import render_changes
+    from knnlab.versions.changes import conclusion, render_changes
     from knnlab.versions.diff import compare_versions, open_versions
     from knnlab.versions.tools import require_versioning
 
@@ -86,8 +85,7 @@ def diff(
         for version, cause in difference.stale.items():
             typer.echo(f"stale: the results in {version} are out of date ({cause})", err=True)
     else:
-        _print_difference(difference)
-        print(f"Every difference, and the figures side by side: {page}")
+        _print_difference(difference, page)
     if fail_on_change and changed:
         raise typer.Exit(1)
 
@@ -104,7 +102,7 @@ def _print_json(version: int, **fields: object) -> None:
     print(json.dumps({"format": version, **fields}, indent=2, ensure_ascii=False, default=str))
 
 
-def _print_difference(difference: "Difference") -> None:
+def _print_difference(difference: "Difference", page: Path) -> None:
     from knnlab.cli.terminal import say
     from knnlab.versions.changes import conclusion, headline_tables, settings_table
 
@@ -115,6 +113,7 @@ def _print_difference(difference: "Difference") -> None:
         _print_table(settings_table(difference.settings))
     for table in headline_tables(difference):
         _print_table(table)
+    print(f"Every difference, and the figures side by side: {page}")
 
 
 def _print_table(table: "Table") -> None:
@@ -195,27 +194,27 @@ def handoff(
 def merge(
     archive: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE.tar.gz]", help="Without one, finish a stopped `git merge`."),
+        typer.Argument(metavar="[FILE.tar.gz]", help="Without one, finish a `git merge`."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
 ) -> None:
     """Take in a TA's hand-off: commits, snapshots and results. Nothing in it is run."""
-    from knnlab.versions.changes import settings_table
     from knnlab.versions.merge import finish_git_merge, planned_merge
 
-    next_step = "Merged. Once you trust the changes, `knnlab snapshot NAME` rebuilds and saves."
-    if archive is None:
-        if dry_run:
-            raise InputError("--dry-run needs a hand-off file; name one")
-        if settings := finish_git_merge(_study()):
-            _print_table(settings_table(settings))
-        print(next_step)
-        return
-    with planned_merge(_study(), archive) as planned:
-        _print_merge(planned)
-        if not dry_run:
-            planned.apply()
-            print(next_step if planned.commits else "The study has these commits already.")
+    if archive:
+        with planned_merge(_study(), archive) as merged:
+            _print_merge(merged)
+            if dry_run:
+                return
+            merged.apply()
+    elif dry_run:
+        raise InputError("--dry-run needs a hand-off file; name one")
+    else:
+        _print_merge(merged := finish_git_merge(_study()))
+    if merged.commits:
+        print("Merged. Once you trust the changes, `knnlab snapshot NAME` rebuilds and saves.")
+    else:
+        print("The study has these commits already.")
 
 
 def _print_merge(planned: "Merge") -> None:
@@ -248,7 +247,7 @@ def upgrade(
     """Bring the study to the installed knnlab, keep your edits, and say which results moved."""
     from knnlab import __version__
     from knnlab.cli.terminal import say
-    from knnlab.versions.changes_page import render_changes
+    from knnlab.versions.changes import render_changes
     from knnlab.versions.upgrade import rebuild, upgrade_files
 
     root = _study()
@@ -261,7 +260,6 @@ def upgrade(
         page = root / "diffs/upgrade.html"
         _write(page, render_changes(difference, *versions).encode(), "`knnlab diff --html`")
         say(f"Upgraded from {upgraded.old_version} to {__version__}, in one commit.", "")
-        _print_difference(difference)
-        print(f"Every difference, and the figures side by side: {page}")
+        _print_difference(difference, page)
     finally:
         say(*upgraded.notes, style="bold")

@@ -20,16 +20,18 @@ def read_yaml(path: Path = PARAMS) -> Any:
         raise InputError(f"{path}: {error.strerror}; run this in a study's folder") from None
 
 
-def parse_yaml(text: bytes | str) -> Any:
+def parse_yaml(text: bytes | str, source: str = "params.yaml") -> Any:
     try:
         # YAML 1.2, as DVC reads it: `no` stays a word, and a repeated key is an error.
         return YAML(typ="safe", pure=True).load(text) or {}
     except MarkedYAMLError as error:
+        if "<<<<<<< " in str(text):
+            raise InputError(f"{source} holds a git conflict; run `knnlab merge`") from None
         problem = str(error.problem).split(" with value")[0]
         line = error.problem_mark.line + 1
-        raise InputError(f"params.yaml, line {line}: {problem}; correct the YAML there") from None
+        raise InputError(f"{source}, line {line}: {problem}; correct the YAML there") from None
     except YAMLError:
-        raise InputError("params.yaml is not UTF-8 text; save it again as UTF-8") from None
+        raise InputError(f"{source} is not UTF-8 text; save it again as UTF-8") from None
 
 
 def validated(model: type[M], written: Any) -> M:

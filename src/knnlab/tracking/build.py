@@ -11,6 +11,7 @@ import json
 import logging
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -18,7 +19,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
 
@@ -29,7 +30,7 @@ from knnlab.tracking.audit import NEVER_BUILT, Audit
 from knnlab.tracking.captions import write_captions
 from knnlab.tracking.jobs import SETTINGS, STAGING, Job, leave_job
 from knnlab.tracking.leftovers import Results
-from knnlab.tracking.needs import record_needs
+from knnlab.tracking.own_rules import record_needs
 from knnlab.tracking.receipts import (
     RECEIPTS,
     in_result_folder,
@@ -40,6 +41,7 @@ from knnlab.tracking.receipts import (
 )
 
 _MOST_CAUSES = 5
+_DISK_IS_FULL = "error: the disk is full, or nearly; free some space, then run again"
 _LEAST_FREE_BYTES = 50 * 10**6  # about what the default study writes
 # Unlike Snakemake's own lock, the operating system frees this one when the process dies.
 _LOCK = FileLock(Path(".snakemake/building.lock"), thread_local=False)
@@ -56,6 +58,7 @@ class Build:
         self._is_expanding = False
         self._began = time.time()
         self._results: Results | None = None
+        self._last_words: tuple[str, int] | None = None  # a line, and the exit status
         with self.in_one_line():
             if config:  # no job would see it
                 raise InputError(
@@ -82,9 +85,10 @@ class Build:
             _LOCK.acquire(timeout=2)  # long enough for another's dry run
         except Timeout:
             raise InputError("Snakemake is already running in this folder; wait for it") from None
-        if shutil.disk_usage(".").free < _LEAST_FREE_BYTES:
-            raise InputError("the disk is nearly full; free some space, then run again")
+        if _disk_is_full():
+            self._exit(_DISK_IS_FULL, 2)
         logging.raiseExceptions = False  # or a disk that fills gives a traceback for each log line
+        logging.getLogger("snakemake.logging").addFilter(self._unless_disk_is_full)
         # A job that outlived a killed Snakemake publishes nothing once its folder here is gone.
         shutil.rmtree(STAGING, ignore_errors=True)
         SETTINGS.write_text(self.settings.model_dump_json(), encoding="utf-8")
@@ -92,6 +96,21 @@ class Build:
         check_against_data(self.settings, self._audit.is_up_to_date)
         self._results = Results(self._audit)
         atexit.register(self._end, self._results)  # with nothing to do, no `onsuccess` is called
+        if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+            signal.signal(signal.SIGINT, self._on_ctrl_c)
+
+    def _on_ctrl_c(self, *_: object) -> None:
+        """Snakemake still cleans up, but does not report each stopped job as an error."""
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        logging.disable()
+        self._last_words = "interrupted; run again to finish", 128 + signal.SIGINT
+        raise KeyboardInterrupt
+
+    def _unless_disk_is_full(self, record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR and _disk_is_full():
+            logging.disable()
+            self._last_words = _DISK_IS_FULL, 2
+        return not self._last_words
 
     def _check(self, rule: Any, wildcards: dict[str, str], script: str, results: Results) -> None:
         receipt = rule.expand_output(wildcards)[0].get("receipt")
@@ -161,6 +180,8 @@ class Build:
                     os.utime(path, ns=(newest, newest))
 
     def _end(self, results: Results) -> None:
+        if self._last_words:
+            self._exit(*self._last_words)
         workflow = self._workflow
         # Only a build has a scheduler; --summary, --report and the like have none.
         is_build = workflow.scheduler is not None and not workflow.touch
@@ -218,8 +239,13 @@ class Build:
         return sorted(found - needed - {receipt_path(name).as_posix() for name in self._jobs})
 
     def _say_what_is_set_aside(self) -> None:
-        for path, copy in (self._results.set_aside() if self._results else {}).items():
-            print(f"kept: {path} had been edited by hand; your copy is {copy}", file=sys.stderr)
+        for line in self._results.set_aside() if self._results else []:
+            print(f"kept: {line}", file=sys.stderr)
+
+    def _exit(self, line: str, status: int) -> NoReturn:
+        self._say_what_is_set_aside()
+        print(line, file=sys.stderr, flush=True)
+        os._exit(status)
 
     @contextmanager
     def in_one_line(self) -> Iterator[None]:
@@ -227,9 +253,15 @@ class Build:
         try:
             yield
         except InputError as error:
-            self._say_what_is_set_aside()
-            print(f"error: {error}", file=sys.stderr, flush=True)
-            os._exit(2)
+            self._exit(f"error: {error}", 2)
+        except OSError:
+            if not _disk_is_full():
+                raise
+            self._exit(_DISK_IS_FULL, 2)
+
+
+def _disk_is_full() -> bool:
+    return shutil.disk_usage(".").free < _LEAST_FREE_BYTES
 
 
 def stop_timers() -> None:

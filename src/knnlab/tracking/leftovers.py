@@ -53,18 +53,20 @@ class Results:
         for path in set(paths) - self._protected:
             as_built = (None, self._recorded.get(path), self._remembered.get(path))
             if self._audit.digest(path) not in as_built and path not in self._safe_in_git:
-                self._protected.add(path)
                 (self._copies / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, self._copies / path)
+                self._protected.add(path)
 
-    def set_aside(self) -> dict[str, Path]:
-        """The copies of the files that have since been replaced or deleted. The others go."""
-        kept = {}
+    def set_aside(self) -> list[str]:
+        """A line for each copy whose file has since been replaced or deleted. The others go."""
+        kept = []
         for path in sorted(self._protected):
             if digest(path) == digest(self._copies / path):
                 _delete(self._copies / path)
             else:
-                kept[path] = self._copies / path
+                is_known = path in self._recorded or path in self._remembered
+                how = "had been edited by hand" if is_known else "was there before its first build"
+                kept.append(f"{path} {how}; your copy is {self._copies / path}")
         self._protected.clear()
         return kept
 

@@ -122,12 +122,21 @@ def recorded_files(receipts: Mapping[str, Receipt]) -> Digests:
     return {path: was for receipt in receipts.values() for path, was in receipt.files.items()}
 
 
+def code_files(receipts: Mapping[str, Receipt]) -> set[str]:
+    return {path for receipt in receipts.values() for path in receipt.code}
+
+
+def is_inside(path: str | Path) -> bool:
+    """Whether the path stays within the study's folder."""
+    return not Path(path).is_absolute() and ".." not in Path(path).parts
+
+
 def is_under(path: str | Path, *folders: str | Path) -> bool:
     return any(map(Path(path).is_relative_to, folders))
 
 
 def in_result_folder(path: str | Path) -> bool:
-    return ".." not in Path(path).parts and is_under(path, *RESULT_FOLDERS)
+    return is_inside(path) and is_under(path, *RESULT_FOLDERS)
 
 
 def raw_inputs(receipts: Mapping[str, Receipt]) -> set[str]:

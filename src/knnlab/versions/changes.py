@@ -1,20 +1,25 @@
-"""The difference between two versions of a study, as a conclusion and in tables."""
+"""The difference between two versions of a study, as a conclusion, in tables and as a page."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from knnlab.results.blocks import Table
+from knnlab.results.blocks import Block, Chapter, Figure, Fold, Notice, SideBySide, Table
+from knnlab.results.page import render_page
+from knnlab.results.store import FigureNote
 from knnlab.results.wording import capital, counted, joined
 from knnlab.versions.diff import Change, Difference, MetricChange
 from knnlab.versions.noise import ERROR_SUFFIXES, scope_of
-from knnlab.versions.version import WorkingTree
+from knnlab.versions.version import Version, WorkingTree
 from knnlab.versions.wording import brief, file_name, key_name, shown
 
-FETCH = "`dvc fetch --all-tags` gets what a remote has"
+_FETCH = "`dvc fetch --all-tags` gets what a remote has"
 _MOST_NAMED = 3
+_MOST_OPEN_FIGURES = 6
 _MOST_HEADLINES = 8  # rows of each study's table, outside the folds
 _CHOICES = {"best_k": "k", "best_metric": "distance"}
 _ONE_SIDED = {"added", "removed"}
@@ -29,7 +34,7 @@ def conclusion(difference: Difference) -> list[str]:
         "mislead." + (" Run `snakemake --cores 4`." if version == WorkingTree.label else "")
         for version, cause in difference.stale.items()
     ]
-    files = by_file(difference.metrics)
+    files = _by_file(difference.metrics)
     fates = {file: fate for file, changes in files.items() if (fate := _fate_of_file(changes))}
     moved = [c for c in difference.metrics if c.file not in fates and _is_headline(c)]
     opening.append(_about_causes(difference, moved))
@@ -39,10 +44,10 @@ def conclusion(difference: Difference) -> list[str]:
         opening.append(f"Check the lecture's claims: {joined(verdicts, most=_MOST_NAMED)}.")
     lines = [" ".join(opening)]
     lines += [f"The {file_name(file)} is {fate}." for file, fate in fates.items()]
-    lines += [_about_file(file, changes) for file, changes in by_file(moved).items()]
+    lines += [_about_file(file, changes) for file, changes in _by_file(moved).items()]
     if difference.not_in_cache:
         versions = joined(difference.not_in_cache)
-        lines.append(f"Figures were not compared, as those of {versions} are not here; {FETCH}.")
+        lines.append(f"Figures were not compared, as those of {versions} are not here; {_FETCH}.")
     elif difference.figures:
         lines.append(f"{counted(len(difference.figures), 'figure')} changed.")
     return lines
@@ -108,7 +113,9 @@ def _about_handouts(difference: Difference, fates: dict[str, str]) -> Iterator[s
         ]
         if answers:
             is_grown = all(change.verdict in _ONE_SIDED for change in answers)
-            other = "questions changed, but no old answer" if is_grown else "answers changed"
+            other = (
+                "old answers stand, but its questions changed" if is_grown else "answers changed"
+            )
             news = ", and its ".join(choices) or other
             yield f"{whose} {news}: reissue its {joined(handouts)}."
         elif handouts:
@@ -134,7 +141,7 @@ def _fate_of_file(changes: Sequence[MetricChange]) -> str | None:
     return next((_VERDICTS[each] for each in verdicts if each in _ONE_SIDED), None)
 
 
-def by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
+def _by_file(changes: Iterable[MetricChange]) -> dict[str, list[MetricChange]]:
     files: dict[str, list[MetricChange]] = {}
     for change in changes:
         files.setdefault(change.file, []).append(change)
@@ -158,15 +165,15 @@ def headline_tables(difference: Difference) -> Iterator[Table]:
         is_choice = change.name.rpartition(".")[2] in {*_CHOICES, "best"}
         return not is_choice, change.verdict != "real", not is_score
 
-    for file, changes in by_file(filter(_is_headline, difference.metrics)).items():
+    for file, changes in _by_file(filter(_is_headline, difference.metrics)).items():
         compared = [change for change in changes if change.verdict not in _ONE_SIDED]
         if compared and not _fate_of_file(changes):
             first = sorted(compared, key=rank)[:_MOST_HEADLINES]
             part = f" ({len(first)} of {len(changes)} changes)" if len(first) < len(changes) else ""
-            yield metric_table(capital(file_name(file)) + part, first)
+            yield _metric_table(capital(file_name(file)) + part, first)
 
 
-def metric_table(caption: str, changes: Sequence[MetricChange], with_keys: bool = False) -> Table:
+def _metric_table(caption: str, changes: Sequence[MetricChange], with_keys: bool = False) -> Table:
     rows = []
     for change in changes:
         digits = 4 if brief(change.old) != brief(change.new) else 10
@@ -191,7 +198,7 @@ def settings_table(settings: Sequence[Change]) -> Table:
     return _table("Settings", "setting", settings, absent="unset")
 
 
-def other_cause_tables(difference: Difference) -> Iterator[Table]:
+def _other_cause_tables(difference: Difference) -> Iterator[Table]:
     files = [(change.name, _fate(change)) for change in difference.data]
     files += [(path, "changed") for path in difference.code]
     if files:
@@ -207,3 +214,53 @@ def _table(caption: str, what: str, changes: Sequence[Change], absent: str = "â€
 
 def _fate(change: Change) -> str:
     return "new" if change.old is None else "gone" if change.new is None else "changed"
+
+
+def render_changes(difference: Difference, old: Version, new: Version) -> str:
+    lead, *rest = conclusion(difference)
+    opening: list[Block] = [Notice(lead, rest, is_warning=bool(difference.stale))]
+    opening += [settings_table(difference.settings)] if difference.settings else []
+    opening += headline_tables(difference)
+    figures = [_side_by_side(change, old, new) for change in difference.figures]
+    if more := figures[_MOST_OPEN_FIGURES:]:
+        figures[_MOST_OPEN_FIGURES:] = [Fold(counted(len(more), "more figure"), more)]
+    details: list[Block] = [Fold(t.caption, [t]) for t in _other_cause_tables(difference)]
+    for file, changes in _by_file(difference.metrics).items():
+        title = capital(file_name(file))
+        summary = f"{title}: {counted(len(changes), 'value')} changed"
+        details.append(Fold(summary, [_metric_table(title, changes, with_keys=True)]))
+    chapters = {"Conclusion": opening, "Figures": figures, "Every difference": details}
+    return render_page(
+        f"From {difference.old} to {difference.new}",
+        "A change is within noise if a new seed could make it; one in twenty goes beyond that by "
+        "chance. Where the seeds and data are the same, any change is real.",
+        [Chapter(title, blocks) for title, blocks in chapters.items() if blocks],
+    )
+
+
+def _side_by_side(change: Change, old: Version, new: Version) -> Block:
+    panels: list[tuple[str, Figure | str]] = []
+    for version, checksum in ((old, change.old), (new, change.new)):
+        if checksum is None:
+            panels.append((version.label, "This version has no such figure."))
+        elif png := version.read(change.name):
+            panels.append((version.label, Figure(_note(version, change.name), png)))
+        else:
+            panels.append((version.label, f"This figure is not in the cache; {_FETCH}."))
+    words = PurePosixPath(change.name).with_suffix("").parts[1:]
+    return SideBySide(capital(", ".join(words).replace("_", " ")), panels)
+
+
+def _note(version: Version, figure: str) -> FigureNote:
+    """The words saved with a figure, which are in an index that the same job wrote."""
+    path = PurePosixPath(figure)
+    notes = [
+        note
+        for receipt in version.receipts.values()
+        if figure in receipt.outputs
+        for index in receipt.outputs
+        if PurePosixPath(index).match(f"{path.parent}/_*.json")
+        for note in json.loads(version.read(index) or "[]")
+    ]
+    note: dict[str, str] = next((note for note in notes if note["name"] == path.stem), {})
+    return FigureNote(path.stem, "", note.get("caption", ""), note.get("alt", figure), "")

@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from knnlab.tracking.receipts import libraries_used, result_files
+from knnlab.tracking.receipts import code_files, libraries_used, result_files
 from knnlab.versions.noise import (
     ERROR_SUFFIXES,
     NOISE_WIDTH,
@@ -76,21 +75,15 @@ def open_versions(root: Path, old: str, new: str | None) -> tuple[SavedVersion, 
 
 
 def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
-    with ThreadPoolExecutor(1) as beside:
-        # Snakemake takes a second to answer for the working tree.
-        asked = beside.submit(new.why_stale) if isinstance(new, WorkingTree) else None
-        metrics, unchanged = compare_metrics(
-            old.metrics, new.metrics, redrawn_between(old, new), (old.settings, new.settings)
-        )
-        stale = {old.label: old.why_stale()}
-        uncached = [version.label for version in (old, new) if not version.receipts]
-        results = set() if uncached else result_files(old.receipts) | result_files(new.receipts)
-        stale[new.label] = asked.result() if asked else new.why_stale()
+    metrics, unchanged = compare_metrics(
+        old.metrics, new.metrics, redrawn_between(old, new), (old.settings, new.settings)
+    )
+    uncached = [version.label for version in (old, new) if not version.receipts]
+    results = set() if uncached else result_files(old.receipts) | result_files(new.receipts)
 
     def changed(folder: str, suffix: str) -> list[Change]:
-        paths = sorted(p for p in results if p.startswith(folder) and p.endswith(suffix))
-        files = (Change(path, old.fingerprint(path), new.fingerprint(path)) for path in paths)
-        return [file for file in files if file.old != file.new]
+        paths = (path for path in results if path.startswith(folder) and path.endswith(suffix))
+        return _changed_files(old, new, paths)
 
     answers: dict[str, list[MetricChange]] = {}
     for change in metrics:
@@ -103,7 +96,7 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
     return Difference(
         old=old.label,
         new=new.label,
-        stale={label: cause for label, cause in stale.items() if cause},
+        stale={each.label: cause for each in (old, new) if (cause := each.why_stale())},
         settings=changes(old.settings, new.settings),
         seeds=[".".join(seed) for seed in seeds],
         data=[*changed("data/", ".csv"), *changed_tables(old, new)],
@@ -197,18 +190,18 @@ def changes(old: Mapping[Key, Any], new: Mapping[Key, Any]) -> list[Change]:
 
 
 def changed_tables(old: Version, new: Version) -> list[Change]:
-    paths = sorted(old.tables.keys() | new.tables.keys())
-    files = (Change(path, old.fingerprint(path), new.fingerprint(path)) for path in paths)
+    return _changed_files(old, new, old.tables | new.tables)
+
+
+def _changed_files(old: Version, new: Version, paths: Iterable[str]) -> list[Change]:
+    files = (Change(path, old.fingerprint(path), new.fingerprint(path)) for path in sorted(paths))
     return [file for file in files if file.old != file.new]
 
 
 def changed_code(root: Path, old: SavedVersion, new: Version) -> list[str]:
     commits = [version.commit for version in (old, new) if isinstance(version, SavedVersion)]
     edited = git_paths(root, "diff", "--name-only", "--no-renames", *commits) - {"params.yaml"}
-    before, after = (
-        {path for receipt in version.receipts.values() for path in receipt.code}
-        for version in (old, new)
-    )
+    before, after = code_files(old.receipts), code_files(new.receipts)
     unsaved = after - old.files.keys() if isinstance(new, WorkingTree) else set()
     return sorted(
         {path for path in edited if path in before | after or Path(path).parts[0] in SOURCES}

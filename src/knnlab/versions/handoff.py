@@ -9,12 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
-from knnlab.tracking.needs import NEEDS, read_needs
+from knnlab.tracking.own_rules import NEEDS, read_needs
 from knnlab.tracking.receipts import (
     KIT,
     Receipt,
     digest,
     in_result_folder,
+    is_inside,
     read_receipts,
     result_files,
 )
@@ -26,7 +27,6 @@ from knnlab.versions.snapshot import (
     changed_among,
     commit_only,
     data_paths,
-    is_inside,
     refuse_mid_merge,
     require_upgraded,
     save_results,

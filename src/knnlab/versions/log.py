@@ -1,5 +1,6 @@
 """Chosen metrics across all snapshots."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from knnlab.results.wording import joined
 from knnlab.versions.cache import Cache
 from knnlab.versions.diff import Change, changed_code, changed_tables, changes
 from knnlab.versions.history import SNAPSHOT, tags_of
-from knnlab.versions.noise import NOISE_WIDTH, is_number, seed_sd
+from knnlab.versions.noise import ERROR_SUFFIXES, NOISE_WIDTH, is_number, seed_sd
 from knnlab.versions.tools import require_versioning
 from knnlab.versions.version import SavedVersion, flatten
 from knnlab.versions.wording import brief, metric_name, setting_change
@@ -76,7 +77,13 @@ def read_log(root: Path, metrics: Sequence[str]) -> list[Entry]:
         raise InputError("there is no snapshot yet; save one with `knnlab snapshot NAME`")
     for name in metrics:
         if name not in known:
-            raise InputError(f"no snapshot has the metric {name!r}; {suggest(name, sorted(known))}")
+            names = [each for each in sorted(known) if not each.endswith(ERROR_SUFFIXES)]
+            names.sort(key=len)
+            whole = [repr(each) for each in names if f".{name}." in f".{each}."]
+            cure = (
+                f"name one such as {joined(whole, 'or', most=8)}" if whole else suggest(name, names)
+            )
+            raise InputError(f"no snapshot has the metric {name!r}; {cure}")
     return entries
 
 
@@ -100,6 +107,7 @@ def plot_log(entries: Sequence[Entry], suffix: str) -> bytes:
     metrics, places = list(entries[0].values), np.arange(len(entries))
     has_noise = any(sd for entry in entries for sd in entry.seed_sd.values())
     title = "Each snapshot" + (", and how far a new seed would move it" if has_noise else "")
+    step = math.ceil(len(entries) / _MOST_LABELS)
     size = (12, 3.5 + 2.3 * len(metrics))
     figure, panels = new_figure(title, len(metrics), size=size, sharex=True, squeeze=False)
     for axes, metric in zip(panels.flat, metrics, strict=True):
@@ -113,9 +121,12 @@ def plot_log(entries: Sequence[Entry], suffix: str) -> bytes:
             whole_ticks(axes.yaxis, most=5)
         noise = [NOISE_WIDTH * (entry.seed_sd[metric] or 0) for entry in entries]
         draw_curve(axes, places, np.array(values, dtype=float), noise, bars=True).set_markevery(1)
+        for place, value, entry in list(zip(places, values, entries, strict=True))[::step]:
+            if is_number(entry.values[metric]):
+                beside = {"xytext": (7, 7), "textcoords": "offset points", "fontsize": "x-small"}
+                axes.annotate(brief(value, 3), (place, value), **beside)
         axes.set_title(metric_name(metric), loc="left", fontsize="medium")
         axes.margins(x=0.08, y=0.2)
-    step = -(-len(entries) // _MOST_LABELS)
     labels = [
         f"{shorten(entry.name, 24)}\n{shorten(joined(entry.causes, most=1), 44)}".strip()
         for entry in entries[::step]

@@ -11,13 +11,13 @@ import tarfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.errors import InputError
-from knnlab.tracking.receipts import digest, in_result_folder, is_under, read_if_there
+from knnlab.tracking.receipts import digest, in_result_folder, is_inside, is_under, read_if_there
 from knnlab.tracking.saving import RESULTS_DVC
 from knnlab.versions import trees
 from knnlab.versions.cache import OWN_CACHE, Cache, copy_whole, forget_folders
@@ -31,9 +31,17 @@ from knnlab.versions.history import (
     start_repository,
     tags_of,
 )
-from knnlab.versions.snapshot import SOURCES, is_inside, refuse_mid_merge
+from knnlab.versions.snapshot import SOURCES, refuse_mid_merge
 from knnlab.versions.three_way import merge_file, merge_trees, register_drivers
-from knnlab.versions.tools import author, git, git_answer, git_paths, require_versioning
+from knnlab.versions.tools import (
+    author,
+    git,
+    git_answer,
+    git_file,
+    git_paths,
+    names_in_use,
+    require_versioning,
+)
 from knnlab.versions.version import SavedVersion
 
 # The members that are read, after the archive's one folder. No part of a ref starts with a dot.
@@ -49,7 +57,7 @@ _MACHINE_FOLDERS = {".dvc", ".git", ".snakemake", ".venv", "__pycache__"}
 
 @dataclass(frozen=True)
 class Merge:
-    """What a hand-off file would change. `apply` makes it so."""
+    """What a merge changes. `apply` makes it so."""
 
     root: Path
     commit: str
@@ -57,22 +65,26 @@ class Merge:
     settings: list[Change]
     tables: dict[str, str]  # the checksums of the new and changed ones
     patch: str  # of every other file that people edit
-    tags: dict[str, Tag]  # by the name that each gets here
-    cached: dict[str, Path]
-    ends_folder_outputs: bool
+    is_from_folders: bool  # whether DVC's outputs were whole folders until now, as in release 0.1
+    tags: dict[str, Tag] = field(default_factory=dict)  # by the name that each gets here
+    cached: dict[str, Path] = field(default_factory=dict)
 
     def apply(self) -> None:
         """Nothing may be imported or run after this: the study's `src` can be on Python's path."""
         cache = Cache.of(self.root)
         for checksum, file in self.cached.items():
             cache.add(checksum, file)
-        if self.ends_folder_outputs:
+        if self.is_from_folders:
             forget_folders(self.root)
         register_drivers(self.root)
         refs = {f"tags/{name}": tag.id for name, tag in self.tags.items()}
         trees.move_to(self.root, self.commit)
         create_refs(self.root, refs)
-        _place_tables(self.root, self.tables, cache)
+        for path, checksum in self.tables.items():
+            if cache.has(checksum):
+                copy_whole(cache.place(checksum), self.root / path)
+            else:  # the build then asks for it, and does not use the old one
+                (self.root / path).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -92,25 +104,30 @@ def planned_merge(root: Path, archive: Path) -> Iterator[Merge]:
         except InputError:
             raise InputError(_not_a_handoff(archive)) from None
         fitted = fit_history(root, head)
-        head = fitted.get(head, head)
-        commit = _merge_commits(root, head, archive.name)
+        commit = _merge_commits(root, fitted.get(head, head), archive.name)
         old, new = SavedVersion(root, "HEAD"), SavedVersion(root, commit)
-        paths = trees.check_move(root, commit)[0]
-        _check_files(old, new, paths)
-        edited = [path for path in paths if not trees.is_generated(path) and path != "params.yaml"]
-        options = ("-p", "-M", "--no-ext-diff", "--no-textconv", "HEAD", commit, "--", *edited)
         new.checksums = Cache(Path(folder)).expand(new.checksums.items())
-        yield Merge(
-            root=root,
-            commit=commit,
-            commits=git(root, "log", "--reverse", "--format=%an: %s", f"HEAD..{head}").splitlines(),
-            settings=changes(old.settings, new.settings),
-            tables=_new_tables(root, old, new),
-            patch=git(root, "diff-tree", *options) if edited else "",
-            tags=_name_tags(root, tags, fitted, archive),
-            cached=cached,
-            ends_folder_outputs=RESULTS_DVC in new.files.keys() - old.files.keys(),
-        )
+        _check_files(old, new, trees.check_move(root, commit)[0])
+        tags_here = _name_tags(root, tags, fitted, archive)
+        yield replace(_merge_between(root, old, new), tags=tags_here, cached=cached)
+
+
+def _merge_between(root: Path, old: SavedVersion, new: SavedVersion) -> Merge:
+    paths = {path for path, _ in old.files.items() ^ new.files.items()} - {"params.yaml"}
+    edited = [path for path in paths if not trees.is_generated(path)]
+    options = ("-p", "-M", "--no-ext-diff", "--no-textconv", old.commit, new.commit, "--", *edited)
+    log = git(
+        root, "log", "--reverse", "--no-merges", "--format=%an: %s", f"{old.commit}..{new.commit}"
+    )
+    return Merge(
+        root=root,
+        commit=new.commit,
+        commits=log.splitlines(),
+        settings=changes(old.settings, new.settings),
+        tables=_new_tables(root, old, new),
+        patch=git(root, "diff-tree", *options) if edited else "",
+        is_from_folders=RESULTS_DVC in new.files.keys() - old.files.keys(),
+    )
 
 
 def _unpack(archive: Path, repository: Path, cache: Cache) -> dict[str, Path]:
@@ -194,20 +211,11 @@ def _new_tables(root: Path, old: SavedVersion, new: SavedVersion) -> dict[str, s
     return tables
 
 
-def _place_tables(root: Path, tables: dict[str, str], cache: Cache) -> None:
-    for path, checksum in tables.items():
-        if cache.has(checksum):
-            copy_whole(cache.place(checksum), root / path)
-        else:  # the build then asks for it, and does not use the old one
-            (root / path).unlink(missing_ok=True)
-
-
 def _name_tags(
     root: Path, tags: list[Tag], fitted: dict[str, str], archive: Path
 ) -> dict[str, Tag]:
     """The tags that are new here. One whose name is taken gets the file's name after its own."""
-    ours = tags_of(root)
-    taken = git(root, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags", "refs/heads")
+    ours, taken = tags_of(root), names_in_use(root)
     source = re.sub(r"\W+", "-", archive.name.partition(".")[0]).strip("-")
     named: dict[str, Tag] = {}
     for tag in tags:
@@ -217,7 +225,7 @@ def _name_tags(
         flat = tag.name.replace("/", "-")
         if any(name.startswith((tag.name, flat)) or tag.name.startswith(name) for name in known):
             continue
-        used = [name.casefold() for name in [*taken.split(), *named]]
+        used = [name.casefold() for name in [*taken, *named]]
         name, numbers = tag.name, count(1)
         while any(is_under(name.casefold(), n) or is_under(n, name.casefold()) for n in used):
             name = f"{flat}-{source}-{next(numbers)}".removesuffix("-1")
@@ -225,11 +233,28 @@ def _name_tags(
     return named
 
 
-def finish_git_merge(root: Path) -> list[Change]:
-    """Resolve what a plain `git merge` could not, and commit. Returns the changed settings."""
+def finish_git_merge(root: Path) -> Merge:
+    """Resolve what a plain `git merge` could not, and bring in the tables that came with it."""
     require_versioning(root)
-    if git_answer(root, "rev-parse", "--verify", "MERGE_HEAD") is None:
-        raise InputError("no `git merge` has stopped here; name a hand-off file to merge")
+    last_step = git(root, "reflog", "-1", "--format=%gs")
+    if git_file(root, "MERGE_HEAD").exists():
+        _resolve_and_commit(root)
+        old = SavedVersion(root, "HEAD~")
+    elif last_step.startswith(("merge ", "pull", "commit (merge)")):
+        old = SavedVersion(root, "HEAD@{1}")
+    else:
+        raise InputError("git's last step here was no merge; name a hand-off file to merge")
+    new = SavedVersion(root, "HEAD")
+    for parent in git(root, "rev-parse", "HEAD^@").split():
+        fetch_from_folders(root, SavedVersion(root, parent))
+    fetch_from_folders(root, new)
+    _check_files(old, new, set())
+    merged = _merge_between(root, old, new)
+    merged.apply()
+    return merged
+
+
+def _resolve_and_commit(root: Path) -> None:
     stages: dict[str, dict[int, trees.Entry]] = {}
     for line in git_paths(root, "ls-files", "--unmerged"):
         about, path = line.split("\t", 1)
@@ -254,18 +279,11 @@ def finish_git_merge(root: Path) -> list[Change]:
             (root / path).unlink(missing_ok=True)
     git(root, "update-index", "--add", "--remove", "--", *stages)
     git(root, *author(root), "commit", "--quiet", "--no-edit", "--cleanup=strip")
-    register_drivers(root)
-    old, new = SavedVersion(root, "HEAD~"), SavedVersion(root, "HEAD")
-    for version in (new, SavedVersion(root, "HEAD^2")):
-        fetch_from_folders(root, version)
-    _check_files(old, new, set())
-    _place_tables(root, _new_tables(root, old, new), new.cache)
-    return changes(old.settings, new.settings)
 
 
 def fetch_from_folders(root: Path, version: SavedVersion) -> None:
     """Take what the cache lacks of a version from the folders that git has fetched from."""
-    last = read_if_there(root / git(root, "rev-parse", "--git-path", "FETCH_HEAD")) or b""
+    last = read_if_there(git_file(root, "FETCH_HEAD")) or b""
     remotes = git_answer(root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
     folders = re.findall(r"\t(?:\w+ '.*' of )?([^\t\n]+)$", os.fsdecode(last), re.MULTILINE)
     folders += [line.partition(" ")[2] for line in remotes.splitlines()]

@@ -5,7 +5,6 @@ Otherwise `./run` would give the next person other versions, and everything woul
 
 import sys
 from importlib import metadata
-from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
@@ -29,9 +28,20 @@ def pinned_versions(lock: str) -> dict[str, str]:
     return {pin.name: str(_versions_of(pin)[0]) for pin in pins if len(pin.specifier) == 1}
 
 
-def pin_installed(root: Path) -> None:
-    """Make the lock admit what is installed, and insist on it where it can change a result."""
-    lines = (root / LOCK).read_text(encoding="utf-8").splitlines()
+def own_pins(lock: str, *releases: str) -> str:
+    r"""The lines for the libraries that none of these releases' locks has.
+
+    >>> own_pins("numpy==2.0\nseaborn==0.13\n", "numpy==2.1\n")
+    'seaborn==0.13\n'
+    """
+    known = {pin.name for pin in map(_parse_pin, "\n".join(releases).splitlines()) if pin}
+    pins = {line: _parse_pin(line) for line in lock.splitlines()}
+    return "".join(f"{line}\n" for line, pin in pins.items() if pin and pin.name not in known)
+
+
+def pinned_to_installed(lock: str) -> str:
+    """The lock, made to admit what is installed and to insist on it where results depend on it."""
+    lines = lock.splitlines()
     moved = {
         pin: Version(installed)
         for pin in filter(None, map(_pin_in_force, lines))
@@ -39,7 +49,7 @@ def pin_installed(root: Path) -> None:
         and not pin.specifier.contains(installed, prereleases=True)
     }
     if not moved:
-        return
+        return lock
     strict = [pin.name for pin in moved if pin.name in LIBRARIES.values()]
     floor = max(map(_oldest_minor_for, strict), default=_OLDEST_MINOR)
     repinned = [f"{_PYTHON_NOTE}python3.{sys.version_info.minor}"]
@@ -48,7 +58,7 @@ def pin_installed(root: Path) -> None:
             repinned += _repinned(pin, Version(moved[pin].public), floor)
         elif not line.startswith(_PYTHON_NOTE):
             repinned.append(line)
-    (root / LOCK).write_text("\n".join(repinned) + "\n", encoding="utf-8")
+    return "\n".join(repinned) + "\n"
 
 
 def _repinned(pin: Requirement, installed: Version, floor: int) -> list[str]:
@@ -76,12 +86,17 @@ def _oldest_minor_for(name: str) -> int:
 
 
 def _pin_in_force(line: str) -> Requirement | None:
+    pin = _parse_pin(line)
+    return pin if pin and (pin.marker is None or pin.marker.evaluate()) else None
+
+
+def _parse_pin(line: str) -> Requirement | None:
     try:
         pin = Requirement(line.partition("#")[0])
     except InvalidRequirement:  # a comment, or an option for the installer
         return None
     pin.name = canonicalize_name(pin.name)
-    return pin if pin.marker is None or pin.marker.evaluate() else None
+    return pin
 
 
 def _versions_of(pin: Requirement) -> list[Version]:

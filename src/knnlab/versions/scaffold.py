@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 import knnlab
 from knnlab.errors import InputError
 from knnlab.tracking.saving import RESULTS_DVC
-from knnlab.versions.pins import pin_installed
+from knnlab.versions.pins import LOCK, pinned_to_installed
 from knnlab.versions.three_way import RELEASE, register_drivers
 from knnlab.versions.tools import DVC_CONFIG, author, git, require_git
 
@@ -55,6 +55,7 @@ def make_study(root: Path) -> None:
     files = shipped_files()
     files |= {RELEASE: packed(files), "README.md": fill_template("README.md").encode()}
     files |= {".dvc/config": DVC_CONFIG, RESULTS_DVC: NO_RESULTS}
+    files[LOCK] = pinned_to_installed(files[LOCK].decode()).encode()
     names = {Path(path).parts[0] for path in files} - {"data"} | {".git", "data/README.md"}
     for name in sorted(names | {"dvc.lock", "data/datasets"}):
         if (root / name).exists() or (root / name).is_symlink():
@@ -82,7 +83,6 @@ def _write_and_commit(root: Path, files: Mapping[str, bytes]) -> None:
         (root / path).write_bytes(content)
     (root / "run").chmod(0o755)
     _drop_own_tables(root / "params.yaml")
-    pin_installed(root)
     register_drivers(root)
     git(root, "add", "--force", "--", *files)
     git(root, "update-index", "--chmod=+x", "run")  # even where git ignores files' modes

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from knnlab.errors import InputError
-from knnlab.tracking.needs import read_needs
+from knnlab.tracking.own_rules import read_needs
 from knnlab.tracking.receipts import (
     METRICS,
     Receipt,
+    code_files,
     digest,
     in_result_folder,
+    is_inside,
     libraries_used,
     raw_inputs,
     read_if_there,
@@ -20,9 +22,19 @@ from knnlab.tracking.receipts import (
 )
 from knnlab.tracking.saving import RESULTS_DVC, save_in_dvc
 from knnlab.versions.history import SNAPSHOT
-from knnlab.versions.pins import LOCK, pin_installed, pinned_versions
+from knnlab.versions.pins import LOCK, pinned_to_installed, pinned_versions
 from knnlab.versions.three_way import register_drivers
-from knnlab.versions.tools import author, build, dvc, git, git_answer, git_paths, require_versioning
+from knnlab.versions.tools import (
+    author,
+    build,
+    dvc,
+    git,
+    git_answer,
+    git_file,
+    git_paths,
+    names_in_use,
+    require_versioning,
+)
 
 # What decides the results, besides the data.
 SOURCES = ("Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow")
@@ -65,15 +77,14 @@ def _check_name(root: Path, name: str) -> None:
     well_formed = git_answer(root, "check-ref-format", f"refs/tags/{name}") is not None
     if not well_formed or name.startswith("-") or name in {"HEAD", "@"}:
         raise InputError(f"{name!r} cannot name a git tag; use letters, digits, '-', '_' and '.'")
-    taken = git(root, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags", "refs/heads")
-    for other in taken.split():
+    for other in names_in_use(root):
         # Git keeps names as files, so `a` is in the way of `a/b`.
         if Path(name).is_relative_to(other) or Path(other).is_relative_to(name):
             raise InputError(f"a snapshot or branch {other!r} exists already; choose another name")
 
 
 def refuse_mid_merge(root: Path) -> None:
-    if any((root / git(root, "rev-parse", "--git-path", name)).exists() for name in _UNFINISHED):
+    if any(git_file(root, name).exists() for name in _UNFINISHED):
         raise InputError(
             "git is in the middle of a merge or rebase; finish it (`knnlab merge` finishes a "
             "merge) or abort it first"
@@ -83,9 +94,8 @@ def refuse_mid_merge(root: Path) -> None:
 def source_paths(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """The sources that are in git already, and the new ones that the results came from."""
     paths = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD", "--", *SOURCES, *_SET_UP)
-    code = {path for receipt in receipts.values() for path in receipt.code}
     needs = read_needs(root)
-    paths |= set(filter(is_inside, code.union(needs.code).difference(needs.made)))
+    paths |= set(filter(is_inside, code_files(receipts).union(needs.code).difference(needs.made)))
     return paths | {"Snakefile", "params.yaml", "dvc.yaml"}
 
 
@@ -95,26 +105,19 @@ def data_paths(root: Path, receipts: Mapping[str, Receipt]) -> list[str]:
     return sorted(raw_inputs(receipts).union(needs.data).difference(needs.made))
 
 
-def is_inside(path: str) -> bool:
-    return not Path(path).is_absolute() and ".." not in Path(path).parts
-
-
 def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
     """Put the data and results in DVC's cache. Returns the paths for git that record them."""
-    results = result_files(receipts)
     paths = _save_data(root, list(filter(is_inside, data_paths(root, receipts))))
     save_in_dvc(root)
     dvc(root, "commit", "--force", "--quiet", "build")
-    pinned = pinned_versions((read_if_there(root / LOCK) or b"").decode())
+    lock = (read_if_there(root / LOCK) or b"").decode()
+    pinned = pinned_versions(lock)
     if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
-        pin_installed(root)
+        (root / LOCK).write_text(pinned_to_installed(lock), encoding="utf-8")
     saved_metrics = git_paths(root, "ls-tree", "--name-only", "HEAD", f"{METRICS}/")
     paths |= {path for path in saved_metrics if not (root / path).exists()}
-    return (
-        paths
-        | {"dvc.lock", RESULTS_DVC, LOCK}
-        | {path for path in results if Path(path).parent == METRICS}
-    )
+    paths |= {path for path in result_files(receipts) if Path(path).parent == METRICS}
+    return paths | {"dvc.lock", RESULTS_DVC, LOCK}
 
 
 def _save_data(root: Path, tables: list[str]) -> set[str]:

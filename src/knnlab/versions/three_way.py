@@ -26,7 +26,7 @@ from knnlab.versions.trees import (
 
 RELEASE = ".knnlab-release.zip"  # the files of the release that the study last took, unedited
 # Lists, in which neighbouring lines have nothing to do with each other.
-_LISTS = ("Snakefile", ".smk", ".gitignore", ".gitattributes")
+_LISTS = ("Snakefile", ".smk", ".gitignore", ".gitattributes", "pyproject.toml", LOCK)
 _RENAME_LIKENESS = "35%"
 _MARK = "git merge-file -L yours -L base -L theirs %A %O %B"  # writes conflict markers
 
@@ -72,7 +72,7 @@ def merge_file(
     if base == ours:
         return theirs
     # The next snapshot writes these again.
-    if theirs in (base, ours) or is_generated(path) or path in {LOCK, RELEASE}:
+    if theirs in (base, ours) or is_generated(path) or path == RELEASE:
         return ours
     if not (ours and theirs):
         raise InputError(f"one side deleted {path}, and the other changed it")
@@ -84,14 +84,24 @@ def merge_file(
         text, is_whole = merge_text(base_text, our_text, their_text)
         if not is_whole and path.endswith(_LISTS):
             text, is_whole = merge_lines(base_text, our_text, their_text)
-        if not is_whole:
+        if not is_whole and path != LOCK:  # where two pins differ, ours is the one installed
             raise InputError(f"both sides changed {path.removesuffix('.dvc')} in the same place")
     mode = theirs.mode if base and base.mode == ours.mode else ours.mode
     return Entry(mode, write_object(root, os.fsencode(text)))
 
 
 def merge_text(base: str, ours: str, theirs: str) -> tuple[str, bool]:
-    """Git's merge, and whether it is free of conflicts."""
+    r"""Git's merge, and whether it is free of conflicts.
+
+    What we only put above or below the file stays, even where they changed its first or last line.
+
+    >>> merge_text("a = 1\n", "a = 1\nb = 2\n", "a = 3\n")
+    ('a = 3\nb = 2\n', True)
+    """
+    if base and base in ours and base not in theirs:
+        above, _, below = ours.partition(base)
+        if not below.lstrip("\n").startswith(" "):  # or it belongs to the last block
+            return above + theirs + below, True
     with TemporaryDirectory() as scratch:
         sides = {"yours": ours, "base": base, "theirs": theirs}
         for name, text in sides.items():

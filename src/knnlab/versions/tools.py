@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,13 @@ OLDEST_GIT = (2, 30)
 _FOREIGN = {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}
 # DVC's own commands read only these formats, whatever the user's defaults for a new repository.
 _FORMATS = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+_INTERRUPTED = 128 + signal.SIGINT
+# Until the Snakefile takes over Ctrl-C, that ends Snakemake without a traceback.
+_START_SNAKEMAKE = """import signal
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+from snakemake.cli import main
+main()"""
+_SNAKEMAKE = (sys.executable, "-Pc", _START_SNAKEMAKE, "--cores", "all")
 
 
 def find_study(start: Path) -> Path:
@@ -80,6 +88,18 @@ def commit_of(root: Path, name: str) -> str:
     raise InputError(f"no version {name!r}; {cure}")
 
 
+def names_in_use(root: Path) -> list[str]:
+    """The tags and branches."""
+    return git(
+        root, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags", "refs/heads"
+    ).split()
+
+
+def git_file(root: Path, name: str) -> Path:
+    """A file of git's own, such as MERGE_HEAD."""
+    return root / git(root, "rev-parse", "--git-path", name)
+
+
 def author(root: Path) -> list[str]:
     """Options that let git commit for someone who has never told it their name."""
     if all(git_answer(root, "var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER")):
@@ -93,15 +113,23 @@ def dvc(root: Path, *arguments: str | Path) -> None:
 
 def build(root: Path, *targets: str) -> None:
     """Bring the results up to date, with Snakemake's progress on stderr."""
-    command = [*_snakemake(), *targets, "--quiet", "rules", "host"]
-    result = subprocess.run(command, cwd=root, env=_environment(), stdout=2, check=False)
-    if result.returncode:
+    command = [*_SNAKEMAKE, *targets, "--quiet", "rules", "host"]
+    with subprocess.Popen(command, cwd=root, env=_environment(), stdout=2) as snakemake:
+        try:
+            snakemake.wait()
+        except KeyboardInterrupt:
+            snakemake.send_signal(signal.SIGINT)
+            if snakemake.wait() != _INTERRUPTED:
+                raise
+    if snakemake.returncode == _INTERRUPTED:
+        sys.exit(_INTERRUPTED)  # it has said so
+    if snakemake.returncode:
         raise InputError("the build failed; mend the error above, then try again")
 
 
 def why_stale(root: Path) -> str | None:
     """Ask the study's own workflow, whose code may be older or newer than this command's."""
-    result = _run(root, *_snakemake(), "--dry-run")
+    result = _run(root, *_SNAKEMAKE, "--dry-run")
     said = os.fsdecode(result.stderr + result.stdout)
     for line in said.splitlines():
         if line.startswith(("stale: ", "error: ")):
@@ -109,10 +137,6 @@ def why_stale(root: Path) -> str | None:
     if result.returncode:
         return "the workflow does not load"
     return None if "Nothing to be done" in said else "some results are missing"
-
-
-def _snakemake() -> list[str]:
-    return [sys.executable, "-Pm", "snakemake", "--cores", "all"]
 
 
 def _environment() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -104,7 +105,11 @@ def move_to(root: Path, commit: str) -> None:
     """Make `commit` the head of the current branch. Unrelated edits stay as they are."""
     paths, rebuilt = check_move(root, commit)
     restore = (*NO_HOOKS, "restore", f"--source={commit}", "--staged", "--pathspec-file-nul")
-    for chosen, where in [(paths - rebuilt, ["--worktree"]), (rebuilt, [])]:
-        if chosen:
-            git(root, *restore, *where, "--pathspec-from-file=-", feed="\0".join(chosen))
-    git(root, *NO_HOOKS, "update-ref", "-m", "knnlab", "HEAD", commit)
+    on_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_IGN)  # half a move would suit no version
+    try:
+        for chosen, where in [(paths - rebuilt, ["--worktree"]), (rebuilt, [])]:
+            if chosen:
+                git(root, *restore, *where, "--pathspec-from-file=-", feed="\0".join(chosen))
+        git(root, *NO_HOOKS, "update-ref", "-m", "knnlab", "HEAD", commit)
+    finally:
+        signal.signal(signal.SIGINT, on_ctrl_c)

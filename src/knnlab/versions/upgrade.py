@@ -3,21 +3,22 @@
 import io
 import re
 import shutil
+import tomllib
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from packaging.version import Version
 
 import knnlab
 from knnlab.errors import InputError
+from knnlab.tracking.receipts import METRICS
 from knnlab.tracking.saving import RESULTS_DVC
 from knnlab.versions import trees
 from knnlab.versions.cache import forget_folders
 from knnlab.versions.diff import Difference, compare_versions
-from knnlab.versions.pins import LOCK, pin_installed
+from knnlab.versions.pins import LOCK, own_pins, pinned_to_installed
 from knnlab.versions.scaffold import FIRST_COMMIT, NO_RESULTS, PACKAGE, packed, shipped_files
 from knnlab.versions.snapshot import build_and_commit, refuse_mid_merge
 from knnlab.versions.three_way import RELEASE, merge_trees, register_drivers
@@ -32,6 +33,7 @@ _PARTS = ("src", "scripts", "workflow", "Snakefile")
 _PAST_RELEASES = [("30b7216ef2", "701d5fea91", "5d4fd05d8e", "50db7e78a5")]  # 0.1.0
 _OLD_STYLE = re.compile(rb"^[^#\n]*\bdone\(|\bshell:\s*STEP\b", re.MULTILINE)
 _INCLUDE = re.compile(rb"""^include:\s*["'](.+)["'].*""", re.MULTILINE)
+_TITLE = re.compile(r"Upgrade knnlab from (\S+) to \S+")
 _REWRITE = "rewrite it like the rules in workflow/rules/sections.smk"
 
 
@@ -53,13 +55,13 @@ def upgrade_files(root: Path, base: str | None = None) -> Upgrade | None:
     head = git(root, "rev-parse", "HEAD")
     ours, shipped = trees.files_of(root, head), shipped_files()
     old, new = _base_files(root, ours, base), _stored(root, shipped)
-    old_version = _version_of(root, old)
+    old_version = tomllib.loads(_text(root, old, "pyproject.toml"))["project"]["version"]
     if Version(old_version) > Version(knnlab.__version__):
         raise InputError(f"the study has knnlab {old_version}, which is newer; install that")
     for side in (old, new):
         side.pop("params.yaml", None)  # every release reads the earlier ones' settings
     if all(old.get(path) == new.get(path) for path in (old | new).keys() - {LOCK}):
-        return None
+        return _unfinished(root)
 
     merged = merge_trees(root, old, ours, new)
     files, notes = merged.files, []
@@ -71,7 +73,9 @@ def upgrade_files(root: Path, base: str | None = None) -> Upgrade | None:
             files[kept] = merged.ours[path]
             notes.append(f"Your edit of {path} does not fit the new release; redo it from {kept}.")
     snakefile = _keep_includes(root, ours["Snakefile"], files, old | new, notes)
-    written = {"Snakefile": snakefile, RELEASE: packed(shipped), LOCK: _pinned(shipped[LOCK])}
+    locks = [_text(root, side, LOCK) for side in (ours, old, new)]
+    lock = pinned_to_installed(locks[-1] + own_pins(*locks)).encode()
+    written = {"Snakefile": snakefile, RELEASE: packed(shipped), LOCK: lock}
     if is_from_folders := RESULTS_DVC not in ours:
         written[RESULTS_DVC] = NO_RESULTS
         files.pop("dvc.lock", None)
@@ -89,9 +93,19 @@ def upgrade_files(root: Path, base: str | None = None) -> Upgrade | None:
     return Upgrade(old_version, head, notes)
 
 
+def _unfinished(root: Path) -> Upgrade | None:
+    """The upgrade in the last commit, if its rebuild failed or was interrupted."""
+    title = _TITLE.fullmatch(git(root, "log", "-1", "--format=%s"))
+    if title and SavedVersion(root, "HEAD").why_stale():
+        return Upgrade(title[1], git(root, "rev-parse", "HEAD~"), [])
+    return None
+
+
 def rebuild(root: Path, upgrade: Upgrade) -> tuple[Difference, SavedVersion, SavedVersion]:
     """Add the new results to the upgrade's commit, and compare them with the old."""
-    old = SavedVersion(root, upgrade.old_commit)
+    # Settings committed since the last results are then named among the causes.
+    last_built = git(root, "rev-list", "-1", upgrade.old_commit, "--", "dvc.lock", METRICS)
+    old = SavedVersion(root, last_built or upgrade.old_commit)
     old.label = f"knnlab {upgrade.old_version}"
     if not old.metrics:  # the study may have been built, though never saved
         old.metrics = WorkingTree(root).metrics
@@ -99,8 +113,8 @@ def rebuild(root: Path, upgrade: Upgrade) -> tuple[Difference, SavedVersion, Sav
         build_and_commit(root, "--amend", "--no-edit")
     except InputError as error:
         raise InputError(
-            f"the code is upgraded, but its results are not saved ({error}). `knnlab snapshot "
-            f"NAME` saves them, and `git reset --keep {upgrade.old_commit[:10]}` undoes the upgrade"
+            f"the code is upgraded, but its results are not saved ({error}). `knnlab upgrade` "
+            f"finishes it, and `git reset --keep {upgrade.old_commit[:10]}` undoes it"
         ) from None
     new = SavedVersion(root, "HEAD")
     new.label = "the upgrade"
@@ -143,9 +157,8 @@ def _stored(root: Path, contents: Mapping[str, bytes]) -> Files:
     }
 
 
-def _version_of(root: Path, files: Files) -> str:
-    project = trees.read_objects(root, [files["pyproject.toml"].id])[0].decode()
-    return re.findall(r'^version = "(.+)"', project, re.MULTILINE)[0]
+def _text(root: Path, files: Files, path: str) -> str:
+    return trees.read_objects(root, [files[path].id])[0].decode() if path in files else ""
 
 
 def _old_style_rules(root: Path, files: Files, release: Files) -> list[str]:
@@ -173,10 +186,3 @@ def _keep_includes(
                 "take the # off its include in the Snakefile."
             )
     return new
-
-
-def _pinned(lock: bytes) -> bytes:
-    with TemporaryDirectory() as scratch:
-        Path(scratch, LOCK).write_bytes(lock)
-        pin_installed(Path(scratch))
-        return Path(scratch, LOCK).read_bytes()

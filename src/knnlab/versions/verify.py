@@ -5,17 +5,19 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from knnlab.tracking.needs import read_needs
+from knnlab.tracking.own_rules import read_needs
 from knnlab.tracking.receipts import (
     KIT,
+    code_files,
     digest,
     in_result_folder,
+    is_inside,
     raw_inputs,
     read_receipts,
     result_files,
 )
 from knnlab.versions.cache import copy_whole
-from knnlab.versions.snapshot import SOURCES, is_inside
+from knnlab.versions.snapshot import SOURCES
 from knnlab.versions.tools import build
 from knnlab.versions.version import WorkingTree
 
@@ -37,7 +39,7 @@ def verify(root: Path) -> tuple[dict[str, str], int]:
             else:
                 copy_whole(root / name, clean / name)
         needs = read_needs(root)
-        for path in {*needs.code, *(path for each in present.values() for path in each.code)}:
+        for path in code_files(present).union(needs.code):
             if is_inside(path) and (root / path).is_file():
                 copy_whole(root / path, clean / path)
         named = {value for value in WorkingTree(root).settings.values() if isinstance(value, str)}

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-
 from knnlab.errors import InputError
+from knnlab.params.loading import parse_yaml
 from knnlab.studies.params import parse_params
 from knnlab.tracking.receipts import (
     METRICS,
     RECEIPTS,
     Receipt,
+    code_files,
     digest,
     is_under,
     job_of,
@@ -94,10 +94,10 @@ class Version(ABC):
         return {key: value for key, value in settings.items() if key[-1].endswith(_SEED_NAMES)}
 
     @cached_property
-    def tables(self) -> dict[str, str | None]:
-        """The checksums of the user's data files."""
+    def tables(self) -> set[str]:
+        """The user's data files."""
         named = {str(path) for key, path in self.settings.items() if key[::2] == _TABLE_PATH}
-        return {path: self.fingerprint(path) for path in named | raw_inputs(self.receipts)}
+        return named | raw_inputs(self.receipts)
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
@@ -112,10 +112,7 @@ class Version(ABC):
         return found
 
     def _yaml(self, path: str) -> Any:
-        try:
-            return YAML(typ="safe", pure=True).load(self.read(path) or "") or {}
-        except YAMLError:
-            raise InputError(f"{path} in {self.label} is not valid YAML; correct it") from None
+        return parse_yaml(self.read(path) or "", f"{path} in {self.label}")
 
 
 class WorkingTree(Version):
@@ -169,8 +166,8 @@ class SavedVersion(Version):
             return "no results were saved in it"
         if flatten(build.get("params", {}).get("params.yaml", {})) != self.settings:
             return "params.yaml changed after its results were saved"
-        code = {path for receipt in self.receipts.values() for path in receipt.code}
-        tables, recorded = raw_inputs(self.receipts), recorded_files(self.receipts)
+        code, tables = code_files(self.receipts), raw_inputs(self.receipts)
+        recorded = recorded_files(self.receipts)
         self._load([path for path in recorded if path in self.files])
         for path, was in recorded.items():
             if path in code or path in tables or Path(path).parent == METRICS:

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from toy_study import PLOT
 
 from knnlab.errors import InputError
-from knnlab.versions.changes import conclusion
-from knnlab.versions.changes_page import render_changes
+from knnlab.versions.changes import conclusion, render_changes
 from knnlab.versions.diff import Change, compare_metrics, compare_versions, open_versions
 from knnlab.versions.log import log_table, read_log
 
