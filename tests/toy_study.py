@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -100,18 +101,19 @@ class Toy(Study):
         return jobs
 
     @contextmanager
-    def paused_build(self):
+    def paused_build(self, command=("snakemake", "--cores", "1")):
         """Snakemake, held inside an experiment until the block ends. Yields its process."""
         pause = self.root.parent / "pause"
         pause.touch()
         process = subprocess.Popen(
-            ["snakemake", "--cores", "1"],
+            command,
             cwd=self.root,
             env=ENVIRONMENT | {"PAUSE": str(pause)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
         )
         try:
             while not pause.with_suffix(".reached").exists():

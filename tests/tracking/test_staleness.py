@@ -209,6 +209,27 @@ def test_the_run_after_a_sigkill_recovers(toy):
     assert toy.mend() == JOBS_OF_B1
 
 
+def test_ctrl_c_gets_one_line(toy):
+    toy.set("sections.B1.seed", 800)
+    with toy.paused_build(["knnlab", "snapshot", "v2"]) as snapshot:
+        os.killpg(snapshot.pid, signal.SIGINT)
+    assert snapshot.returncode == 130
+    assert snapshot.errors.endswith("jobs...\ninterrupted; run again to finish\n")
+
+
+def test_a_disk_that_fills_gets_one_line(toy):
+    toy.append(
+        "Snakefile",
+        "import shutil\nusage = shutil.disk_usage('.')\n"
+        "shutil.disk_usage = lambda _: usage._replace(free=0) if Path('full').exists() else usage\n",
+    )
+    toy.include("mine", "rule fill:\n    shell: 'touch full; false'")
+    said = toy.run("snakemake", "fill", "--cores", "1", "--quiet", "rules", check=False).stderr
+    assert said.endswith(
+        "jobs...\nerror: the disk is full, or nearly; free some space, then run again\n"
+    )
+
+
 def test_a_job_that_outlives_snakemake_cannot_overwrite_newer_results(toy):
     toy.set("sections.B1.seed", 5)
     with toy.paused_build() as snakemake:

@@ -53,20 +53,27 @@ def record_needs(workflow: Any) -> None:
     jobs = list(workflow.dag.jobs)
     ordinary = [job for job in jobs if job.output and not job.output.get("receipt")]
     written = {os.path.relpath(path) for job in jobs for path in [*job.output, *job.log]}
-    named = {Path(str(file)) for file in workflow.included}
-    for job in ordinary:
-        named |= {Path(word) for word in re.findall(r"""[^\s'"<>|;&=()]+""", job.shellcmd or "")}
-        if script := job.rule.script or job.rule.notebook:
-            named.add(Path(str(job.rule.basedir), script))
-    found = {os.path.relpath(path) for path in named if os.path.isfile(path)}  # noqa: PTH113
-    # A command also names programs, which lie outside the study or in its .venv.
-    read = {path for path in found if not (path.startswith(".") or in_result_folder(path))}
+    read = {path for job in ordinary for path in _files_in(job.shellcmd)}
     read = (read | {os.path.relpath(path) for job in ordinary for path in job.input}) - written
     code = {path for path in read if path.endswith(_CODE_SUFFIXES) or is_under(path, *CODE_FOLDERS)}
-    code = _with_imports(code | (read & {"Snakefile", "params.yaml"}))
+    code |= {os.path.relpath(str(file)) for file in workflow.included} | (read & {"params.yaml"})
+    # A rule that was not asked for keeps its code too, but not its data, which may be private.
+    for rule in (rule for rule in workflow.rules if not rule.output.get("receipt")):
+        named = _files_in(" ".join(map(str, [rule.shellcmd, *rule.input])))
+        if script := rule.script or rule.notebook:
+            named.add(os.path.relpath(Path(str(rule.basedir), script)))
+        code |= {path for path in named - written if path.endswith(_CODE_SUFFIXES)}
+    code = _with_imports(code)
     made = {os.path.relpath(path) for job in ordinary for path in job.output}
     needs = Needs(sorted(code), sorted(read - code), sorted(made))
     NEEDS.write_text(json.dumps(needs._asdict()), encoding="utf-8")
+
+
+def _files_in(command: str | None) -> set[str]:
+    """The study's files that a command names. Its programs lie outside, or in .venv."""
+    words = re.findall(r"""[^\s'"<>|;&=()]+""", command or "")
+    found = {os.path.relpath(word) for word in words if os.path.isfile(word)}  # noqa: PTH113
+    return {path for path in found if not (path.startswith(".") or in_result_folder(path))}
 
 
 def read_needs(root: Path) -> Needs:

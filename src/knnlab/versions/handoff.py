@@ -1,7 +1,9 @@
 """Pack a study into one archive that is ready to use, and holds nothing private."""
 
+import json
 import shutil
 import tarfile
+from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -16,6 +18,7 @@ from knnlab.tracking.receipts import (
     digest,
     in_result_folder,
     is_inside,
+    read_if_there,
     read_receipts,
     result_files,
 )
@@ -37,6 +40,7 @@ from knnlab.versions.version import SavedVersion
 
 GUIDE = "START-HERE.md"
 _SUFFIXES = (".tar.gz", ".tgz")
+_METADATA = Path(".snakemake/metadata")  # Snakemake's record of how each output was made
 _SAVE_FIRST = "save it first with `knnlab snapshot NAME`"
 
 
@@ -98,11 +102,18 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
 
 def _add_results(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> None:
     """An ordinary rule goes by dates, so its outputs come last, in the order they were made."""
-    made = {root / path for path in read_needs(root).made if is_inside(path)}
-    made = {file for path in made for file in [path, *path.rglob("*")] if file.is_file()}
+    outputs = list(filter(is_inside, read_needs(root).made))
+    made = {file for path in outputs for file in [root / path, *(root / path).rglob("*")]}
+    made = set(filter(Path.is_file, made))
     files = made | {root / NEEDS} | {root / path for path in result_files(receipts)}
     for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
         copy_whole(file, copy / file.relative_to(root))
+    # Without its record, an ordinary rule would not rerun for a change of its params or code.
+    (copy / _METADATA).mkdir()
+    for name in (urlsafe_b64encode(path.encode()).decode() for path in outputs):
+        if record := read_if_there(root / _METADATA / name):
+            fields = json.loads(record) | {"shellcmd": None}  # which names this machine's Python
+            (copy / _METADATA / name).write_text(json.dumps(fields), encoding="utf-8")
 
 
 def _folder_name(archive: Path) -> str:
@@ -159,7 +170,7 @@ def _add_guide(copy: Path, packed: Packed, receipts: Mapping[str, Receipt]) -> N
 
 
 def _pack(copy: Path, archive: Path) -> None:
-    for scratch in (".dvc/tmp", ".git/logs", ".snakemake"):
+    for scratch in (".dvc/tmp", ".git/logs"):
         shutil.rmtree(copy / scratch, ignore_errors=True)
     with TemporaryDirectory(dir=archive.parent, prefix=".knnlab-") as beside:
         unfinished = Path(beside, archive.name)

@@ -152,6 +152,8 @@ def test_the_log_shows_each_snapshot_beside_what_changed(toy_at_v2):
     assert row[2:] == ["0.806 ± 0.0017", "A1", "sections.B1.seed: 702 → 800"]
     with pytest.raises(InputError, match=r"did you mean 'section_B1\.accuracy'"):
         read_log(toy_at_v2.root, ["section_B1.acuracy"])
+    with pytest.raises(InputError, match=r"such as 'section_A1\.accuracy' or 'section_B1"):
+        read_log(toy_at_v2.root, ["accuracy"])
 
 
 def test_an_unknown_version_suggests_the_nearest(saved_toys):

@@ -8,6 +8,7 @@ from filelock import FileLock
 from toy_study import PLOT
 
 from knnlab.errors import InputError
+from knnlab.studies.params import load_params
 from knnlab.versions.handoff import hand_off
 from knnlab.versions.merge import finish_git_merge, planned_merge
 from knnlab.versions.snapshot import take_snapshot
@@ -169,6 +170,8 @@ def test_a_plain_git_merge_needs_no_help_or_is_finished_by_knnlab(toy_at_v2, ta)
     toy = toy_at_v2
     toy.git("pull", "--no-rebase", "--no-edit", "--no-tags", ta.root)
     merged = toy.git("rev-parse", "HEAD:params.yaml")
+    assert '+COLOUR = "red"' in finish_git_merge(toy.root).patch
+    (toy.root / "data/raw/c.csv").unlink()
 
     toy.git("reset", "--hard", "v2")
     toy.git("config", "--remove-section", "merge.knnlab-settings")  # as in a new clone
@@ -176,7 +179,7 @@ def test_a_plain_git_merge_needs_no_help_or_is_finished_by_knnlab(toy_at_v2, ta)
     assert "CONFLICT" in toy.run("git", "merge", "FETCH_HEAD", check=False).stdout
     with pytest.raises(InputError, match="`knnlab merge` finishes"):
         take_snapshot(toy.root, "v3")
-    assert "sections.A1.seed" in [change.name for change in finish_git_merge(toy.root)]
+    assert "sections.A1.seed" in [change.name for change in finish_git_merge(toy.root).settings]
     assert toy.git("rev-parse", "HEAD:params.yaml") == merged
     assert toy.git("status", "--porcelain") == ""
     assert SavedVersion(toy.root, "HEAD^2").read("data/slices/A1.csv") == b"4\n5"
@@ -188,5 +191,7 @@ def test_a_true_conflict_in_a_plain_git_merge_names_the_setting(toy, ta):
     toy.git("commit", "--all", "--message", "Mine")
     result = toy.run("git", "pull", "--no-rebase", ta.root, check=False)
     assert "both sides changed sections.A1.seed" in result.stderr
+    with pytest.raises(InputError, match="git conflict; run `knnlab merge`"):
+        load_params(toy.root / "params.yaml")
     with pytest.raises(InputError, match=r"sections\.A1\.seed .*`git merge --abort`"):
         finish_git_merge(toy.root)

@@ -67,10 +67,17 @@ def test_a_clone_builds_the_users_own_rules_tracked_or_not(toy, tmp_path):
     toy.write(
         "workflow/rules/plain.smk",
         "rule double:\n    input: 'inputs/rows.txt'\n    output: 'work/double.txt'\n"
-        "    shell: '{PYTHON} tools/double.py > {output}'",
+        "    shell: '{PYTHON} tools/double.py > {output}'\n"
+        "rule on_request:\n    input: 'grades.csv'\n    script: '../../scripts/curve.py'",
     )
+    toy.write("scripts/curve.py", "")
+    toy.write("grades.csv", "private")
     take_snapshot(toy.root, "v2")
-    assert toy.git("status", "--porcelain").splitlines() == ["?? tools/unused.py", "?? work/"]
+    assert toy.git("status", "--porcelain").split()[1::2] == [
+        "grades.csv",
+        "tools/unused.py",
+        "work/",
+    ]
 
     clone = toy.clone(tmp_path / "clone")
     (clone.root / ".dvc/cache").symlink_to(toy.root / ".dvc/cache")
@@ -78,6 +85,10 @@ def test_a_clone_builds_the_users_own_rules_tracked_or_not(toy, tmp_path):
     clone.build()
     assert (clone.root / "reports/note.txt").read_text() == "1 21 2\ncm"
     hand_off(toy.root, tmp_path / "ta.tar.gz")  # which checks that its copy is up to date
+    toy.run("tar", "-xzf", "../ta.tar.gz", "-C", "..")
+    theirs = toy.at(tmp_path / "ta")
+    theirs.edit("workflow/rules/plain.smk", "> {output}", ">> {output}")
+    assert theirs.build("--dry-run") == {"note", "report"}
 
 
 def test_with_nothing_changed_it_only_tags(toy):

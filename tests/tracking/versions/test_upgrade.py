@@ -101,6 +101,8 @@ def test_a_clone_keeps_its_old_rules_and_its_edits_that_conflict(first_release):
     study.write("scripts/note.py", "def main(step): ...\n")
     study.append("workflow/rules/report.smk", f"\n{OLD_RULE}\n")
     study.append(".gitignore", "/exams\n")
+    study.append("requirements.lock", "seaborn==0.13.2\n")
+    study.append("scripts/report.py", "# below a line that has changed\n")
     study.append("src/knnlab/tracking/stamps.py", "# in a file that is gone\n")
     study.git("add", ".")
     study.git("commit", "--message", "My own")
@@ -114,6 +116,9 @@ def test_a_clone_keeps_its_old_rules_and_its_edits_that_conflict(first_release):
     assert OLD_RULE in text_of(study, "workflow/rules/note.smk")
     assert '# include: "workflow/rules/note.smk"' in text_of(study, "Snakefile")
     assert "/exams\n" in text_of(study, ".gitignore")
+    assert "seaborn==0.13.2\n" in text_of(study, "requirements.lock")
+    assert text_of(study, "scripts/report.py").endswith("has changed\n")
+    assert upgrade_files(study.root).old_version == "0.1.0"  # its results are still to be built
     assert all((study.root / path).exists() for path in ["scripts/note.py", "docs/versions.md"])
     assert study.git("status", "--porcelain") == ""
     study.build("--dry-run", "all", "hello")
