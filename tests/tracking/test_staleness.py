@@ -221,9 +221,10 @@ def test_a_disk_that_fills_gets_one_line(toy):
     toy.append(
         "Snakefile",
         "import shutil\nusage = shutil.disk_usage('.')\n"
-        "shutil.disk_usage = lambda _: usage._replace(free=0) if Path('full').exists() else usage\n",
+        "shutil.disk_usage = lambda _: usage._replace(free=0) if os.listdir('full') else usage\n",
     )
-    toy.include("mine", "rule fill:\n    shell: 'touch full; false'")
+    (toy.root / "full").mkdir()
+    toy.include("mine", "rule fill:\n    shell: 'touch full/now; false'")
     said = toy.run("snakemake", "fill", "--cores", "1", "--quiet", "rules", check=False).stderr
     assert said.endswith(
         "jobs...\nerror: the disk is full, or nearly; free some space, then run again\n"
