@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -71,6 +70,9 @@ class Toy(Study):
         self.set("datasets.clinic", {"path": path, "target": "class"})
         self.set("sections.B1.dataset", "clinic")
 
+    def add_remote(self, folder):
+        self.write(".dvc/config.local", f"[core]\nremote = a\n['remote \"a\"']\nurl = {folder}\n")
+
     def clean_results(self):
         """The results of the same sources in a folder where nothing was ever built."""
         sources = [self.root / name for name in _SOURCES if (self.root / name).exists()]
@@ -113,7 +115,6 @@ class Toy(Study):
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
         )
         try:
             while not pause.with_suffix(".reached").exists():

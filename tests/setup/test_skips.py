@@ -20,7 +20,7 @@ def test_a_skip_fails_in_ci_only(tmp_path, ci, workers, status):
     (tmp_path / "test_it.py").write_text(TESTS)
     path = f"{REPOSITORY / 'tests'}:{ENVIRONMENT['PYTHONPATH']}"
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "conftest", "-n", workers],
+        [sys.executable, "-m", "pytest", "-p", "conftest", "--assert=plain", "-n", workers],
         cwd=tmp_path,
         env=ENVIRONMENT | {"CI": ci, "PYTHONPATH": path},
         capture_output=True,

@@ -20,23 +20,24 @@ def test_an_experiment_and_its_differences(toy):
     ]
     for path in own:
         toy.write(path, "mine")
+    toy.write("figures/sections/B1/score.svg", "my arrows")
     result = toy.run("dvc", "exp", "run", "--set-param", "sections.B1.seed=800")
     assert jobs_in(result) == JOBS_OF_B1
     assert set(own) <= toy.results().keys()  # an experiment starts with a forced checkout
+    assert [path.read_text() for path in toy.root.glob("set-aside/**/*.svg")] == ["my arrows"]
     metrics = json.loads(toy.run("dvc", "metrics", "diff", "--json").stdout)
     assert metrics[B1]["accuracy"]["new"] == 0.806
     settings = json.loads(toy.run("dvc", "params", "diff", "--json").stdout)
     assert settings["params.yaml"]["sections.B1.seed"]["new"] == 800
 
 
-def test_a_queued_experiment_sees_the_users_table(toy, tmp_path):
-    # DVC's queue cannot write the path of a cache that has an accent in it, as this study's has.
+def test_an_experiment_in_another_folder_sees_the_users_table(toy, tmp_path):
+    # There DVC cannot write the path of a cache that has an accent in it, as this study's has.
     (toy.root / ".dvc/cache").rename(tmp_path / "cache")
-    toy.run("dvc", "cache", "dir", "--local", tmp_path / "cache")
+    toy.write(".dvc/config.local", f"[cache]\ndir = {tmp_path}/cache\n")
     toy.add_table()
     toy.knnlab("snapshot", "v2")
-    toy.run("dvc", "exp", "run", "--queue", "--name", "tried", "-S", "sections.B1.seed=800")
-    toy.run("dvc", "exp", "run", "--run-all")
+    toy.run("dvc", "exp", "run", "--temp", "--name", "tried", "-S", "sections.B1.seed=800")
     difference = toy.diff("v2", "tried")
     assert [(each["old"], each["new"]) for each in difference["metrics"]] == [(0.711, 0.809)]
     assert difference["stale"] == {}
@@ -70,7 +71,7 @@ def test_a_checkout_that_lacks_the_version_keeps_the_users_files(toy_at_v2, tmp_
         toy.write(path, "mine")
     toy.run("dvc", "install")
     (tmp_path / "empty").mkdir()
-    toy.run("dvc", "remote", "add", "--local", "--default", "store", tmp_path / "empty")
+    toy.add_remote(tmp_path / "empty")
     (toy.root / lost).rename(tmp_path / "lost")
     toy.run("git", "switch", "--detach", "v1", check=False)
     toy.run("dvc", "pull", "--force", check=False)
@@ -87,9 +88,3 @@ def test_dvc_repro_saves_what_the_new_settings_make(toy):
     assert "figures/sections/C1/score.pdf" in built
     assert toy.results() == built
     assert "A1" not in (toy.root / "results.dvc").read_text()
-
-
-def test_an_experiment_keeps_a_result_that_was_edited_by_hand(toy):
-    toy.write("figures/sections/A1/score.svg", "my arrows")
-    toy.run("dvc", "exp", "run", "--set-param", "sections.B1.seed=800")
-    assert [path.read_text() for path in toy.root.glob("set-aside/**/*.svg")] == ["my arrows"]

@@ -67,9 +67,8 @@ def test_a_wheel_on_python_3_11(desk, built):
     shell("knnlab init 'mon étude'", desk, PATH=path)
     study = Study(desk / "mon étude")
     for folder in RESULT_FOLDERS:
-        shutil.copytree(built.root / folder, study.root / folder)
-    script = """rm data/slices/B1.csv
-        snakemake --cores 1
+        shutil.copytree(built.root / folder, study.root / folder, dirs_exist_ok=True)
+    script = """rm figures/exercise/terms.png
         knnlab snapshot first
         knnlab diff first --fail-on-change
         knnlab handoff ../ta.tar.gz
@@ -77,7 +76,7 @@ def test_a_wheel_on_python_3_11(desk, built):
     """
     # With no font cache yet, as on a machine that has never drawn a figure.
     said = shell(script, study.root, PATH=path, MPLCONFIGDIR=desk / "fonts")
-    assert set(re.findall(r"stale: (.+)", said)) == {"data/slices/B1.csv is missing"}
+    assert set(re.findall(r"stale: (.+)", said)) == {"figures/exercise/terms.png is missing"}
     assert study.results() == built.results()
 
 
@@ -88,7 +87,11 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     steps = re.findall(r"```sh\n(.*?)```", walk_through, flags=re.DOTALL)
     course = Study(desk / "course")
 
-    shell(steps[0], desk, PATH=path)
+    # In CI this Python builds everything. Elsewhere it starts from our results, but for one key.
+    if os.environ.get("CI") != "true":
+        head_start = 'cp -R "$built"/{data,figures,reports} . && rm reports/keys/B1.html'
+        steps[0] = steps[0].replace("cd course\n", f"cd course\n{head_start}\n")
+    shell(steps[0], desk, PATH=path, built=built.root)
     assert built.results().items() <= course.results().items()
 
     said = shell(steps[1], course.root, UV_COMPILE_BYTECODE=0)

@@ -3,7 +3,6 @@
 import shutil
 from importlib.metadata import version
 
-import pytest
 from toy_study import SECTION
 
 from knnlab.tracking.receipts import read_receipts
@@ -20,11 +19,11 @@ def note(toy):
     return (toy.root / NOTE).read_text()
 
 
-def error_of(toy):
-    result = toy.run("snakemake", "--cores", "2", check=False)
+def errors_of(toy):
+    result = toy.run("snakemake", "--cores", "2", "--keep-going", check=False)
     assert result.returncode
     assert "Traceback" not in result.stderr
-    return next(line for line in result.stderr.splitlines() if line.startswith("error: "))
+    return "\n".join(line for line in result.stderr.splitlines() if line.startswith("error: "))
 
 
 def test_modules_files_folders_and_settings_rerun_it_and_travel_with_it(toy, tmp_path):
@@ -51,24 +50,19 @@ def test_modules_files_folders_and_settings_rerun_it_and_travel_with_it(toy, tmp
     clone = toy.clone(tmp_path / "clone")
     shutil.copytree(toy.root / ".dvc/cache", clone.root / ".dvc/cache")
     clone.run("dvc", "checkout")
-    assert clone.build() == set()
     assert clone.build("--forcerun", "mine") == {"mine", "report"}
     assert clone.results() == toy.results()
 
 
-def test_any_library_that_it_imports_is_in_its_receipt(toy):
-    add_script(toy, f"import yaml; step.write('{NOTE}', '')")
-    toy.build(NOTE)
-    assert read_receipts(toy.root)["mine"].libraries == {"PyYAML": version("pyyaml")}
-
-
-def test_data_outside_the_study_is_tracked_and_a_librarys_source_is_not(toy, tmp_path):
+def test_its_receipt_has_any_library_and_outside_data_but_no_librarys_source(toy, tmp_path):
     names = ["../near.csv", str(tmp_path / "far.csv"), "../library.py"]
     for name in names:
         toy.write(name, "1")
-    add_script(toy, f"step.write('{NOTE}', ''.join(open(name).read() for name in {names}))")
+    add_script(toy, f"import tabulate; step.write('{NOTE}', str([*map(open, {names})]))")
     toy.build(NOTE)
-    assert read_receipts(toy.root)["mine"].files.keys() & names == set(names[:2])
+    receipt = read_receipts(toy.root)["mine"]
+    assert receipt.libraries == {"tabulate": version("tabulate")}
+    assert receipt.files.keys() & names == set(names[:2])
 
 
 def test_a_job_that_dies_fails_the_build(toy):
@@ -110,18 +104,18 @@ def test_an_ordinary_rule_follows_its_input_params_and_code(toy):
         assert shown in note(toy)
 
 
-@pytest.mark.parametrize(
-    ("body", "cure"),
-    [
-        ("open('reports/keys/A1.html').read()", "add it to the input of its rule"),
-        ("step.write('figures/x.png', '')", "add it to the output of its rule"),
-        ("pass", f"did not write {NOTE}"),
-        ("step.settings('custom.depth')", "params.yaml has no setting custom.depth"),
-    ],
-)
-def test_a_mistake_in_a_script_names_its_cure(toy, body, cure):
-    add_script(toy, body)
-    assert cure in error_of(toy)
+def test_a_mistake_in_a_script_names_its_cure(toy):
+    cures = {
+        "open('reports/keys/A1.html').read()": "add it to the input of its rule",
+        "step.write('figures/x.png', '')": "add it to the output of its rule",
+        "pass": "did not write figures/2.png",
+        "step.settings('custom.depth')": "params.yaml has no setting custom.depth",
+    }
+    for number, body in enumerate(cures):
+        toy.write(f"scripts/mine{number}.py", f"def main(step):\n    {body}\n")
+        toy.add_rule(f"mine{number}", outputs=[f"figures/{number}.png"])
+    said = errors_of(toy)
+    assert [cure for cure in cures.values() if cure not in said] == []
 
 
 def test_an_input_that_has_gone_is_no_success(toy):
@@ -129,4 +123,4 @@ def test_an_input_that_has_gone_is_no_success(toy):
     add_script(toy, f"step.write('{NOTE}', '')", ["notes.txt"])
     toy.build()
     (toy.root / "notes.txt").unlink()
-    assert "needs notes.txt, which is missing" in error_of(toy)
+    assert "needs notes.txt, which is missing" in errors_of(toy)

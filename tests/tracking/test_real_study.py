@@ -11,10 +11,10 @@ from studies_on_disk import REPOSITORY
 from knnlab.results.store import Store
 from knnlab.tracking.receipts import LIBRARIES, read_receipts
 
-# Commands, settings and threads, none of which reaches the bytes of a result.
+# Commands, settings, threads and marking, none of which reaches the bytes of a result.
 HARMLESS = {
     *("dvc", "dvc_data", "filelock", "knnlab", "packaging", "pydantic", "rich"),
-    *("ruamel", "snakemake", "threadpoolctl", "typer"),
+    *("ruamel", "snakemake", "threadpoolctl", "typer", "IPython", "platformdirs", "traitlets"),
 }
 
 

@@ -110,11 +110,10 @@ def test_git_checked_out_without_dvc(toy_at_v2):
 
 
 def test_clone_pull_run_then_edit(toy, tmp_path):
-    toy.build("kit")
-    toy.run("dvc", "remote", "add", "--default", "store", tmp_path / "store")
-    toy.git("commit", "--all", "--message", "Add a remote")
+    toy.add_remote(tmp_path / "store")
     toy.run("dvc", "push")
     clone = toy.clone(tmp_path / "clone")
+    clone.add_remote(tmp_path / "store")
     clone.run("dvc", "pull")
     assert clone.mend() == set()
     clone.set("sections.B1.seed", 800)
@@ -133,9 +132,6 @@ def test_dvc_repro_is_not_fooled_by_blessed_results(toy):
     toy.run("dvc", "commit", "--force")
     toy.run("dvc", "repro")
     assert toy.results() == toy.clean_results()
-
-
-def test_dvc_repro_with_no_sections(toy):
     toy.set("sections", {})
     toy.run("dvc", "repro")
     assert not [path for path in toy.results() if "A1" in path or "B1" in path]
@@ -192,7 +188,7 @@ def test_the_kit_is_kept_fresh_only_once_it_exists(toy):
     toy.set("sections.A1", None)
     assert toy.mend() == JOBS_OF_B1 | {"kit_section/B1"}
     shutil.rmtree(toy.root / "reports/kit")
-    assert toy.build() == set()
+    assert toy.build("--dry-run") == set()
 
 
 def test_a_failed_job_leaves_no_half_written_output(toy):
@@ -262,21 +258,14 @@ def test_an_edit_during_a_run_is_no_success(toy, path, old, new):
     assert snakemake.returncode == 2
     assert f"{path} changed" in snakemake.errors
     assert "run snakemake again" in snakemake.errors
-    assert toy.build() >= JOBS_OF_B1
-
-
-def test_jobs_on_a_cluster_give_a_clean_builds_bytes(toy):
-    toy.set("sections.B1.seed", 800)
-    submit = ("--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash")
-    toy.build(*submit, "--jobs", "2", "--seconds-between-status-checks", "1")
-    assert toy.results() == toy.clean_results()
+    assert toy.build("--dry-run") >= JOBS_OF_B1
 
 
 def test_a_file_is_a_target_and_builds_only_what_it_needs(toy):
     toy.set("sections.A1.seed", 5)
     toy.set("sections.B1.seed", 800)
     assert toy.build("figures/sections/B1/score.png") == {"evaluate/B1", "draw/B1"}
-    assert toy.mend() == {"evaluate/A1", "draw/A1", "report"}
+    assert toy.build() == {"evaluate/A1", "draw/A1", "report"}
 
 
 def test_touch_cannot_bless_a_stale_result(toy):

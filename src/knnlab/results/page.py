@@ -71,6 +71,7 @@ def _template() -> Template:
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "base64": lambda content: b64encode(content).decode(),
-        "gzip": lambda content: gzip.compress(content, compresslevel=3, mtime=0),
+        # With mtime=0, the header differs between versions of Python.
+        "gzip": lambda content: gzip.compress(content, compresslevel=3, mtime=1),
     }
     return environment.get_template("page.html")

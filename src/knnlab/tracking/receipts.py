@@ -37,6 +37,7 @@ LIBRARIES = {
     "python_calamine": "python-calamine",
     "scipy": "scipy",
     "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
 }
 
 Digests = dict[str, str | None]

@@ -11,6 +11,7 @@ from knnlab.errors import InputError
 from knnlab.versions.changes import conclusion, render_changes
 from knnlab.versions.diff import Change, compare_metrics, compare_versions, open_versions
 from knnlab.versions.log import log_table, read_log
+from knnlab.versions.snapshot import take_snapshot
 
 
 def compare(toy, old, new=None):
@@ -65,7 +66,7 @@ def test_so_is_a_commit_made_without_building(toy, path, old, new):
 
 
 def test_metrics_are_compared_without_the_cache_and_no_remote_is_asked(toy_at_v2, tmp_path):
-    toy_at_v2.run("dvc", "remote", "add", "--local", "--default", "store", tmp_path / "store")
+    toy_at_v2.add_remote(tmp_path / "store")
     (toy_at_v2.root / ".dvc/cache").rename(tmp_path / "store")
     difference, page = compare(toy_at_v2, "v1")
     assert difference.metrics[0].old == 0.708
@@ -81,7 +82,7 @@ def test_one_figure_missing_from_the_cache(toy_at_v2):
 
 def test_changed_data_makes_a_commit_stale_and_is_named_even_without_the_cache(toy):
     toy.add_table()
-    toy.knnlab("snapshot", "v2")
+    take_snapshot(toy.root, "v2")
     toy.write("data/raw/clinic.csv", "4\n60\n")
     toy.run("dvc", "add", "data/raw/clinic.csv")
     toy.git("commit", "--all", "--message", "Without building")

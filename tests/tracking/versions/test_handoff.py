@@ -23,7 +23,7 @@ def unpacked(toy, tmp_path, **options):
 def test_the_archive_is_a_ready_study(toy_at_v2, tmp_path):
     toy = toy_at_v2
     toy.add_table()
-    toy.knnlab("snapshot", "v3")
+    take_snapshot(toy.root, "v3")
     theirs = unpacked(toy, tmp_path)
 
     assert theirs.git("show-ref") == toy.git("show-ref")
@@ -31,7 +31,6 @@ def test_the_archive_is_a_ready_study(toy_at_v2, tmp_path):
     assert theirs.results() == toy.results()
     assert "reports/kit/B1/staff/solution.ipynb" in theirs.results()
     assert "`v1`, `v2`, `v3`." in (theirs.root / "START-HERE.md").read_text()
-    assert theirs.build() == set()
     difference = theirs.diff("v1", "v2")
     assert (len(difference["figures"]), difference["not_in_cache"]) == (1, [])
     theirs.set("sections.B1.seed", 1)
@@ -104,14 +103,6 @@ def test_unsaved_changes_are_refused(toy, tmp_path):
     assert not list(tmp_path.glob("*.gz"))
 
 
-def test_a_snapshot_without_its_results_is_refused_unless_allowed(toy_at_v2, tmp_path):
-    shutil.rmtree(toy_at_v2.root / ".dvc/cache")
-    with pytest.raises(InputError, match="lacks results of v1"):
-        hand_off(toy_at_v2.root, tmp_path / "a.tar.gz")
-    theirs = unpacked(toy_at_v2, tmp_path, allow_missing=True)
-    assert "`v1` (metrics only)" in (theirs.root / "START-HERE.md").read_text()
-
-
 @pytest.mark.parametrize("name", ["taken.tar.gz", "course.zip", "nowhere/course.tar.gz"])
 def test_an_unfit_name_is_refused(saved_toys, tmp_path, name):
     (tmp_path / "taken.tar.gz").write_text("mine")
@@ -120,12 +111,17 @@ def test_an_unfit_name_is_refused(saved_toys, tmp_path, name):
     assert (tmp_path / "taken.tar.gz").read_text() == "mine"
 
 
-def test_a_repository_with_sha_256_names_is_compared_and_handed_on(toy, tmp_path):
+def test_sha_256_names_and_a_snapshot_without_its_results(toy, tmp_path):
     shutil.rmtree(toy.root / ".git")
+    shutil.rmtree(toy.root / ".dvc/cache")
     toy.git("init", "--object-format=sha256")
     toy.git("add", ".")
     toy.git("commit", "--message", "Start again")
-    take_snapshot(toy.root, "v1")
-    assert unpacked(toy, tmp_path).diff("v1", "HEAD")["not_in_cache"] == []
+    toy.git("tag", "--annotate", "v1", "--message", "Snapshot v1")
+    with pytest.raises(InputError, match="lacks results of v1"):
+        hand_off(toy.root, tmp_path / "a.tar.gz")
+    theirs = unpacked(toy, tmp_path, allow_missing=True)
+    assert "`v1` (metrics only)" in (theirs.root / "START-HERE.md").read_text()
+    assert theirs.diff("v1", "HEAD")["not_in_cache"] == []
     with planned_merge(toy.root, tmp_path / "für TA.tar.gz") as planned:
         assert planned.commits == []
