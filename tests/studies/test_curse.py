@@ -13,11 +13,10 @@ from knnlab.errors import InputError
 from knnlab.evaluation.splits import random_splits
 from knnlab.io.labelled import LabelledTable
 from knnlab.studies import noise
-from knnlab.studies.curse.ball import CLOUDS, POINTS, ball_tables
 from knnlab.studies.curse.figures import curse_drawings
-from knnlab.studies.curse.rescues import RESCUES, SLOW_RESCUES
 from knnlab.studies.curse.settings import CurseSettings
-from knnlab.studies.curse.study import study_curse
+from knnlab.studies.curse.simulations import CLOUDS, POINTS, ball_tables
+from knnlab.studies.curse.study import RESCUES, SLOW_RESCUES, study_curse
 from knnlab.studies.params import parse_params
 
 SMALL = CurseSettings(noise_columns=[5], splits=2)

@@ -9,18 +9,18 @@ from knnlab import KNNClassifier, MultiscaleKNNClassifier
 from knnlab.io.bundled import load_bundled
 from knnlab.results.store import Store
 from knnlab.studies.multiscale import ripley
-from knnlab.studies.multiscale.benchmark import (
+from knnlab.studies.multiscale.chapter import chapters
+from knnlab.studies.multiscale.figures import multiscale_drawings
+from knnlab.studies.multiscale.ripley import worked_examples
+from knnlab.studies.multiscale.settings import MultiscaleSettings
+from knnlab.studies.multiscale.study import (
     BASELINE,
     Trial,
     compare_methods,
     run_trials,
     stratified_splits,
+    study_multiscale,
 )
-from knnlab.studies.multiscale.chapter import chapters
-from knnlab.studies.multiscale.examples import worked_examples
-from knnlab.studies.multiscale.figures import multiscale_drawings
-from knnlab.studies.multiscale.settings import MultiscaleSettings
-from knnlab.studies.multiscale.study import study_multiscale
 
 
 def test_the_bayes_error_is_what_the_bayes_rule_makes_on_a_large_sample():

@@ -13,7 +13,6 @@ from knnlab.results.blocks import Figure
 from knnlab.results.names import MODELS
 from knnlab.results.spreadsheet import to_csv
 from knnlab.results.store import metrics_json
-from knnlab.studies.dataset.cautions import cautions
 from knnlab.studies.dataset.evaluate import evaluate_splits
 from knnlab.studies.dataset.metrics import DatasetMetrics, named, to_stored
 from knnlab.studies.dataset.models import table_choices
@@ -22,7 +21,7 @@ from knnlab.studies.dataset.saved import SavedModel
 from knnlab.studies.dataset.scoreboard import FORMATS, scores_table
 from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import Summary, summarise
-from knnlab.studies.dataset.verdict import protocol, verdict
+from knnlab.studies.dataset.verdict import cautions, protocol, verdict
 
 
 @dataclass(frozen=True)

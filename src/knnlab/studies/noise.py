@@ -1,6 +1,6 @@
 """Append columns to a table, and follow the classifiers over many splits as it grows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -81,6 +81,7 @@ def standardize(train: np.ndarray, labels: np.ndarray) -> tuple[Space, np.ndarra
     return fit_space(Features.numeric(train.shape[1]), train, labels, "standard")
 
 
+@config_context(**UNCHECKED)
 def follow_models(
     X: np.ndarray,
     labels: np.ndarray,
@@ -95,19 +96,16 @@ def follow_models(
     `X` is (rows, columns) and may hold NaN; `labels` are class codes. Every split draws its own
     new columns, and all models and counts share them. Columns: split, added, model, accuracy.
     """
-
-    def scores() -> Iterator[tuple[int, int, str, float]]:
-        for split, (train, test) in enumerate(splits):
-            wide = np.hstack([X, source(X, max(counts), np.random.default_rng([seed, split]))])
-            space, points = standardize(wide[train], labels[train])
-            widest = Trial(points, labels[train], space.points(wide[test]), seed)
-            for added in sorted(set(counts)):
-                trial = widest.keep(slice(X.shape[1] + added))
-                for name, model in models.items():
-                    yield split, added, name, (model(trial) == labels[test]).mean()
-
-    with config_context(**UNCHECKED):
-        return pd.DataFrame(scores(), columns=["split", "added", "model", "accuracy"])
+    scores = []
+    for split, (train, test) in enumerate(splits):
+        wide = np.hstack([X, source(X, max(counts), np.random.default_rng([seed, split]))])
+        space, points = standardize(wide[train], labels[train])
+        widest = Trial(points, labels[train], space.points(wide[test]), seed)
+        for added in sorted(set(counts)):
+            trial = widest.keep(slice(X.shape[1] + added))
+            for name, model in models.items():
+                scores.append((split, added, name, (model(trial) == labels[test]).mean()))
+    return pd.DataFrame(scores, columns=["split", "added", "model", "accuracy"])
 
 
 def standard_error(scores: np.ndarray | pd.Series) -> float:

@@ -1,6 +1,6 @@
 """The figures of the curse study."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -36,6 +36,10 @@ def _journey(table: pd.DataFrame, model: str) -> str:
     return "{} from {:.0%} to {:.0%}".format(MODEL_NAMES[model], *_ends(table, model))
 
 
+def _journeys(table: pd.DataFrame, models: Sequence[str] = MODELS) -> str:
+    return ", ".join(_journey(table, model) for model in models)
+
+
 def _collapse(table: pd.DataFrame) -> Drawing:
     figure, axes = new_figure(
         f"{table['added'].max():,} noise columns take {_journey(table, 'knn')}, "
@@ -47,9 +51,7 @@ def _collapse(table: pd.DataFrame) -> Drawing:
         figure,
         f"Mean test accuracy; all models share the splits and the noise. {_BANDS}, corrected for "
         "the rows that splits share.",
-        "Accuracy against noise columns: "
-        + ", ".join(_journey(table, model) for model in MODELS)
-        + ".",
+        f"Accuracy against noise columns: {_journeys(table)}.",
     )
 
 
@@ -90,7 +92,7 @@ def _copies(table: pd.DataFrame) -> Drawing:
         figure,
         "Each split copies one column, drawn at random. Naive Bayes counts every copy as fresh "
         f"evidence and k-NN as more distance, while a tree gains nothing from one. {_BANDS}.",
-        "Accuracy against copies: " + ", ".join(_journey(table, model) for model in MODELS) + ".",
+        f"Accuracy against copies: {_journeys(table)}.",
     )
 
 
@@ -106,9 +108,7 @@ def _words(table: pd.DataFrame) -> Drawing:
         figure,
         "Simulated documents in which each word leans slightly to one class, independently of "
         f"the others: just what Naive Bayes assumes. {_BANDS} over fresh collections.",
-        "Accuracy against vocabulary: "
-        + ", ".join(_journey(table, model) for model in models)
-        + ".",
+        f"Accuracy against vocabulary: {_journeys(table, models)}.",
     )
 
 

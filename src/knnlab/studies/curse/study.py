@@ -1,11 +1,16 @@
-"""The whole curse study: its tables, and the metrics that sum them up."""
+"""The curse on a slice of real data: noise columns, and the ways to rescue k-NN from them."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectFdr
 from sklearn.utils import resample
 
+from knnlab.classifiers.stacked.model import StackedKNNClassifier
 from knnlab.errors import InputError
 from knnlab.evaluation.diagnostics import distance_contrast, hubness, times_a_neighbour
 from knnlab.evaluation.significance import corrected_t_test, holm, seed_deviation
@@ -15,12 +20,11 @@ from knnlab.io.names import select_columns
 from knnlab.neighbors.search import nearest
 from knnlab.results.store import Tables
 from knnlab.studies import noise
-from knnlab.studies.activity import FIRST_K, TEST_SHARE
-from knnlab.studies.curse.ball import ball_tables
+from knnlab.studies.activity import COMPONENTS, FIRST_K, TEST_SHARE
 from knnlab.studies.curse.outputs import CurseMetrics, Score
-from knnlab.studies.curse.rescues import RESCUES, SLOW_RESCUES
 from knnlab.studies.curse.settings import FEWEST_OF_A_CLASS, CurseSettings
-from knnlab.studies.curse.words import word_scores
+from knnlab.studies.curse.simulations import ball_tables, word_scores
+from knnlab.studies.noise import Model, Trial, knn
 
 MOST_ROWS = 1000
 _COPIES = (0, 1, 3, 10, 30, 100)
@@ -35,10 +39,43 @@ class _Slice(NamedTuple):
     groups: np.ndarray | None
 
 
+def _selected(trial: Trial) -> np.ndarray:
+    """Keep the columns that pass an F-test at a 5% false discovery rate, or all if none does."""
+    trial = trial.keep(np.ptp(trial.train, axis=0) > 0)  # the test is undefined on a constant
+    passed = SelectFdr().fit(trial.train, trial.labels).get_support()
+    return knn(trial.keep(passed) if passed.any() else trial)
+
+
+def _projected(trial: Trial) -> np.ndarray:
+    components = min(COMPONENTS, *trial.train.shape)
+    pca = PCA(components, svd_solver="randomized", random_state=trial.seed).fit(trial.train)
+    return knn(replace(trial, train=pca.transform(trial.train), test=pca.transform(trial.test)))
+
+
+def _stacked(trial: Trial) -> np.ndarray:
+    return StackedKNNClassifier().fit(trial.train, trial.labels).predict(trial.test)
+
+
+RESCUES: dict[str, Model] = {
+    "selection": _selected,
+    "pca": _projected,
+    "cosine": partial(knn, metric="cosine"),
+    "spread_weights": partial(knn, weighting="spread"),
+    "cv_weights": partial(knn, weighting="cv"),
+}
+# One fit takes longer than all of the above, so it gets a few splits, at the most noise.
+SLOW_RESCUES: dict[str, Model] = {"stacked_knn": _stacked}
+
+
 def study_curse(table: LabelledTable, settings: CurseSettings) -> tuple[Tables, CurseMetrics]:
     seed, counts = settings.seed, sorted({0, *settings.noise_columns})
     X, labels, groups = rows = _slice(table, settings, seed)
-    _check_classes(list(np.unique(table.labels)), labels)
+    classes = np.unique(table.labels)
+    if (sizes := np.bincount(labels, minlength=len(classes))).min() < FEWEST_OF_A_CLASS:
+        raise InputError(
+            f"class {str(classes[sizes.argmin()])!r} has {sizes.min()} of the {len(labels):,} rows "
+            f"used, and {FEWEST_OF_A_CLASS} are needed; choose another dataset"
+        )
     splits = random_splits(labels, settings.splits, TEST_SHARE, seed, groups)
     few = splits[: settings.stacked_splits]
     scores = pd.concat(
@@ -80,15 +117,6 @@ def _slice(table: LabelledTable, settings: CurseSettings, seed: int) -> _Slice:
     features = table.features[select_columns(list(table.features), settings.columns)].iloc[rows]
     groups = None if table.groups is None else table.groups.to_numpy()[rows]
     return _Slice(pd.get_dummies(features).to_numpy(dtype=float), labels[rows], groups)
-
-
-def _check_classes(classes: list[str], labels: np.ndarray) -> None:
-    sizes = np.bincount(labels, minlength=len(classes))
-    if sizes.min() < FEWEST_OF_A_CLASS:
-        raise InputError(
-            f"class {classes[sizes.argmin()]!r} has {sizes.min()} of the {len(labels):,} rows "
-            f"used, and {FEWEST_OF_A_CLASS} are needed; choose another dataset"
-        )
 
 
 def _copies_of_one_column(table: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -22,7 +22,6 @@ from knnlab.io.labelled import LabelledTable
 from knnlab.neighbors.threads import Progress
 from knnlab.params.loading import first_problem
 from knnlab.results.names import MODELS
-from knnlab.studies.dataset.cautions import cautions
 from knnlab.studies.dataset.evaluate import Answers, evaluate_splits
 from knnlab.studies.dataset.metrics import RESCUES, DatasetMetrics
 from knnlab.studies.dataset.models import Training, fit_with_groups, table_choices
@@ -30,7 +29,7 @@ from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.scoreboard import FORMATS, scores_frame, scores_table
 from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
-from knnlab.studies.dataset.verdict import protocol, verdict
+from knnlab.studies.dataset.verdict import cautions, protocol, verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -19,11 +19,10 @@ from knnlab.results.blocks import (
 from knnlab.results.names import SCORES
 from knnlab.results.store import Store, Tables
 from knnlab.results.wording import capital
-from knnlab.studies.dataset.cautions import cautions
 from knnlab.studies.dataset.metrics import DatasetMetrics, from_stored, named, ranked, title
 from knnlab.studies.dataset.scoreboard import scores_table
 from knnlab.studies.dataset.settings import DatasetSettings
-from knnlab.studies.dataset.verdict import LEFT_OUT, left_out, protocol, verdict
+from knnlab.studies.dataset.verdict import LEFT_OUT, cautions, left_out, protocol, verdict
 
 _RULES = ("export_table", "evaluate_dataset", "summarise_dataset", "draw_dataset")
 _MOST_COLUMNS_LISTED = 60

@@ -66,10 +66,6 @@ class _Wrapped(TableClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         return self.model_.predict_proba(self._matrix(self._read(X)))
 
-    def predict(self, X: Any) -> np.ndarray:
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
-
     def _fit_matrix(self, X: Any, y: Any) -> tuple[Any, np.ndarray]:
         values, labels = self._read_training(X, y)
         self.encoding_ = fit_encoding(self.features_, values)
