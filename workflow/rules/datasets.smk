@@ -9,6 +9,10 @@ def raw_table(wildcards):
     return settings.datasets[wildcards.dataset].path
 
 
+def raw_files(wildcards):
+    return [file.as_posix() for file in settings.datasets[wildcards.dataset].files]
+
+
 def all_splits(wildcards):
     parts = job_parts(settings.datasets[wildcards.dataset].jobs, Path(raw_table(wildcards)))
     folder = f"datasets/{wildcards.dataset}/splits"
@@ -42,7 +46,7 @@ rule export_bundled:
 rule export_table:
     """A user's table, as it was read."""
     input:
-        raw_table,
+        raw_files,
         script=tracked("scripts/export_table.py"),
     output:
         stored_table("data/datasets/{dataset}"),

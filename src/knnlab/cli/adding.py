@@ -15,7 +15,7 @@ from knnlab.cli.terminal import busy, say
 from knnlab.errors import InputError
 from knnlab.io.bundled import BUNDLED
 from knnlab.io.names import name_key
-from knnlab.io.settings import TableSettings, dataset_name, table_suffix
+from knnlab.io.settings import dataset_name, table_suffix
 from knnlab.params.editing import with_setting
 from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.settings import DatasetSettings
@@ -25,27 +25,28 @@ from knnlab.versions.tools import dvc, find_study, git, require_versioning
 _RAW = Path("data/raw")
 
 
-def add_table(reading: TableSettings, name: str | None, replace: bool) -> None:
-    """Options that `reading` leaves unset stay as an earlier entry of that name has them."""
+def add_table(options: DatasetSettings, name: str | None, replace: bool) -> None:
+    """Options that are not given stay as an earlier entry of that name has them."""
     root = find_study(Path.cwd())
     require_versioning(root)
     params = load_params(root / "params.yaml")
-    source = Path(reading.path)
+    source = Path(options.path)
     if not source.is_file():
         raise InputError(f"no file {source}; give the path of a table")
     name = _checked_name(name, source, params)
     known = params.datasets.get(name)
     place = _place_for(source, name, known, root)
     _refuse_to_overwrite(source, place, name, params, root, replace)
-    if known and not replace and name_key(known.target) != name_key(reading.target):
+    if known and not replace and name_key(known.target) != name_key(options.target):
         raise InputError(
             f"{name!r} has the target {known.target!r}; pass --replace to change it, or study "
             "both by giving this one another --name"
         )
 
-    given = reading.model_dump(exclude_defaults=True) | {"path": place.as_posix()}
+    given = options.model_dump(exclude_defaults=True) | {"path": place.as_posix()}
     settings = DatasetSettings.model_validate((known.model_dump() if known else {}) | given)
-    _try_out(settings.model_copy(update={"path": reading.path}), inherited=known is not None)
+    from_here = {"path": options.path, "test": settings.test and str(root / settings.test)}
+    _try_out(settings.model_copy(update=from_here), inherited=known is not None)
     text = _entered((root / "params.yaml").read_bytes(), name, given, settings, params)
     try:
         with busy("Saving it with DVC"):

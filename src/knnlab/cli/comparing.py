@@ -5,10 +5,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from knnlab.cli.files import check_output, read_and_describe, read_new_and_describe, write_output
+from knnlab.cli.files import check_output, read_and_describe, write_output
 from knnlab.cli.terminal import busy, progress_bar, say, show_table
 from knnlab.errors import InputError, suggest
-from knnlab.io.settings import TableSettings
+from knnlab.io.settings import dataset_name
 from knnlab.results.blocks import Figure
 from knnlab.results.names import MODELS
 from knnlab.results.spreadsheet import to_csv
@@ -16,10 +16,10 @@ from knnlab.results.store import metrics_json
 from knnlab.studies.dataset.evaluate import evaluate_splits
 from knnlab.studies.dataset.metrics import DatasetMetrics, named, to_stored
 from knnlab.studies.dataset.models import table_choices
-from knnlab.studies.dataset.problem import Problem, with_test_rows
+from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.saved import SavedModel
 from knnlab.studies.dataset.scoreboard import FORMATS, scores_table
-from knnlab.studies.dataset.settings import ComparisonSettings
+from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.dataset.summary import Summary, summarise
 from knnlab.studies.dataset.verdict import cautions, protocol, verdict
 
@@ -34,7 +34,7 @@ class Wanted:
     save: Path | None
     model: str | None
 
-    def check(self, *inputs: Path | None) -> None:
+    def check(self, *inputs: Path) -> None:
         files = [file for file in (self.report, self.save, *self.scores) if file]
         for file in files:
             check_output(file, *inputs)
@@ -49,23 +49,14 @@ class Wanted:
             raise InputError(f"no model {self.model!r}; {suggest(self.model, MODELS)}")
 
 
-def run_comparison(
-    name: str,
-    reading: TableSettings,
-    settings: ComparisonSettings,
-    test: Path | None,
-    wanted: Wanted,
-) -> None:
-    wanted.check(Path(reading.path), test)
+def run_comparison(settings: DatasetSettings, name: str | None, wanted: Wanted) -> None:
+    wanted.check(*settings.files)
     gc.freeze()  # to search the libraries' objects for garbage takes a tenth of a small study
-    table = read_and_describe(reading, stderr=wanted.as_json)
-    own_rows = len(table.labels)
-    if test:
-        assert table.rules is not None
-        table = with_test_rows(table, read_new_and_describe(test, table.rules, True), str(test))
+    table = read_and_describe(settings, stderr=wanted.as_json)
     with progress_bar("Testing the models") as progress:
         problem = Problem.of(table, settings)
-        summary = summarise(name, problem, evaluate_splits(problem, progress=progress))
+        evaluated = evaluate_splits(problem, progress=progress)
+        summary = summarise(name or dataset_name(Path(settings.path)), problem, evaluated)
     metrics = summary.metrics
     if wanted.as_json:
         sys.stdout.buffer.write(metrics_json(to_stored(metrics)).encode())
@@ -74,13 +65,12 @@ def run_comparison(
     for file in wanted.scores:
         write_output(file, FORMATS[file.suffix.lower()](metrics))
     if wanted.save:
-        model, order = wanted.model or metrics["verdict"]["leader"], problem.rows.order
-        saved = SavedModel.of(
-            problem, order[order < own_rows], model, table_choices(model, metrics)
-        )
+        model = wanted.model or metrics["verdict"]["leader"]
+        rows = problem.rows.known if settings.test else problem.rows.order
+        saved = SavedModel.of(problem, rows, model, table_choices(model, metrics))
         write_output(wanted.save, saved.model_dump_json())
         say(
-            f"It is {named(model)} on all {own_rows:,} rows of {reading.path}. The file holds "
+            f"It is {named(model)} on all {len(rows):,} rows of {settings.path}. The file holds "
             "those rows, so share it only as you would the table.",
             f"To use it: knnlab predict {wanted.save} NEW_ROWS --out predictions.csv",
             stderr=wanted.as_json,

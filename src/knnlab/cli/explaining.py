@@ -11,13 +11,12 @@ from knnlab.classifiers.bayes_working import Factor
 from knnlab.cli.files import check_output, read_and_describe, read_new_and_describe, write_table
 from knnlab.cli.terminal import busy, say, show_table
 from knnlab.errors import InputError
-from knnlab.io.settings import TableSettings
 from knnlab.results.names import DISTANCES, MODEL_NAMES, MODELS
 from knnlab.results.wording import counted, joined
 from knnlab.studies.dataset.metrics import REFERENCES
 from knnlab.studies.dataset.models import Choices, Training
 from knnlab.studies.dataset.problem import Rows, with_texts
-from knnlab.studies.dataset.settings import ComparisonSettings, Recipe
+from knnlab.studies.dataset.settings import DatasetSettings, Recipe
 
 _MOST_LISTED = 20
 _MOST_EXPLAINED = 3
@@ -29,23 +28,19 @@ _SHADES = "·░▒▓█"
 
 
 def run_explanation(
-    reading: TableSettings,
-    settings: ComparisonSettings,
-    row: int | None,
-    new: Path | None,
-    csv: Path | None,
+    settings: DatasetSettings, row: int | None, new: Path | None, csv: Path | None
 ) -> None:
     if row is None and new is None:
         raise InputError("nothing to explain; give --row N, or --new FILE for a table of new rows")
-    check_output(csv, Path(reading.path), new)
-    table = read_and_describe(reading)
+    check_output(csv, Path(settings.path), new)
+    table = read_and_describe(settings)
     assert table.file_rows is not None and table.rules is not None
     queries = with_texts(table).set_axis(table.file_rows)
     if new:
-        sheet = reading.sheet if new == Path(reading.path) else None
+        sheet = settings.sheet if new == Path(settings.path) else None
         queries = with_texts(read_new_and_describe(new, table.rules, sheet=sheet))
     explained = queries.index[:_MOST_EXPLAINED] if row is None else [row]
-    position = None if row is None else _position(row, queries.index, new or Path(reading.path))
+    position = None if row is None else _position(row, queries.index, new or Path(settings.path))
     left_out = None if new else position
     with busy("Fitting the models"):
         rows = Rows.of(table, settings.split_copies)

@@ -22,13 +22,11 @@ def read_and_describe(settings: TableSettings, stderr: bool = False) -> Labelled
     return table
 
 
-def read_new_and_describe(
-    path: Path, rules: ReadingRules, stderr: bool = False, sheet: str | None = None
-) -> NewRows:
+def read_new_and_describe(path: Path, rules: ReadingRules, sheet: str | None) -> NewRows:
     """Read new rows by a training table's rules, and say what was left out or doubted."""
     with busy("Reading the new rows"):
         new = read_new_table(path, rules, sheet)
-    say(*(f"{path}: {line}" for line in finding_lines(new)), stderr=stderr)
+    say(*(f"{path}: {line}" for line in finding_lines(new)))
     return new
 
 

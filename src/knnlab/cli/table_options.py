@@ -1,17 +1,15 @@
-"""The options that say how to read a table, shared by every command that takes one."""
+"""The options that say how to read and study a table, shared by every command that takes one."""
 
 import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from knnlab.errors import InputError
-
 if TYPE_CHECKING:
-    from knnlab.io.settings import TableSettings
+    from knnlab.studies.dataset.settings import DatasetSettings
 
 Columns = list[str] | None
 _PANEL = "Reading the table"
@@ -46,36 +44,48 @@ def _table_options(
     ] = False,
     split: Annotated[str | None, _option("The column that marks rows as train or test.")] = None,
     sheet: Annotated[str | None, _option("Which sheet of a workbook to read.", "NAME")] = None,
-    decimal: Annotated[str | None, _option("'.' or ',', if 1,234 is in doubt.", "MARK")] = None,
+    decimal: Annotated[Literal[".", ","] | None, _option("If 1,234 is in doubt.", ".|,")] = None,
     encoding: Annotated[str | None, _option("A code page, such as cp1251.", "NAME")] = None,
+    criterion: Annotated[
+        Literal["accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"] | None,
+        typer.Option(
+            metavar="NAME",
+            help="What ranks the models and makes their choices: accuracy, balanced_accuracy, f1, "
+            "roc_auc or log_loss. If unset, accuracy, balanced where the classes differ in size.",
+        ),
+    ] = None,
+    split_copies: Annotated[
+        bool, typer.Option("--split-copies", help="Let a row's copy train while it is tested.")
+    ] = False,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all that is random.")
+    ] = 0,
+    scale: Annotated[
+        Literal["auto", "standard", "minmax", "pooled", "none"],
+        typer.Option(help="How k-NN scales numbers; auto is standard, but none for word counts."),
+    ] = "auto",
 ) -> None:
     """Only the signature is used: Typer takes a command's options from its parameters."""
 
 
 def reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer the options above in place of the command's first parameter, a `TableSettings`."""
+    """Offer the options above in place of the command's first parameter, a `DatasetSettings`."""
     shared = inspect.signature(_table_options).parameters
     _, *own = inspect.signature(command).parameters.values()
     parameters = [*shared.values(), *(each.replace(kind=each.KEYWORD_ONLY) for each in own)]
 
     @wraps(command)
     def with_options(**options: Any) -> None:
-        reading = _table_settings(**{name: options.pop(name) for name in shared})
-        command(reading, **options)
+        settings = _settings(**{name: options.pop(name) for name in shared})
+        command(settings, **options)
 
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_options
 
 
-def _table_settings(file: Path, **options: Any) -> "TableSettings":
+def _settings(file: Path, **options: Any) -> "DatasetSettings":
     """An option that is None keeps its default."""
-    from pydantic import ValidationError
+    from knnlab.studies.dataset.settings import DatasetSettings
 
-    from knnlab.io.settings import TableSettings
-    from knnlab.params.loading import first_problem
-
-    try:
-        return TableSettings(path=file.as_posix(), **options)
-    except ValidationError as error:
-        raise InputError(first_problem(error, "options")) from None
+    return DatasetSettings(path=file.as_posix(), **options)

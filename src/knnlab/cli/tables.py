@@ -6,35 +6,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from knnlab.cli.table_options import reads_a_table
 
 if TYPE_CHECKING:
-    from knnlab.io.settings import TableSettings
+    from knnlab.studies.dataset.settings import DatasetSettings
 
 app = typer.Typer()
-
-Seed = Annotated[
-    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all that is random.")
-]
-Scale = Annotated[
-    Literal["auto", "standard", "minmax", "pooled", "none"],
-    typer.Option(help="How k-NN scales numbers; auto is standard, but none for word counts."),
-]
-Criterion = Annotated[
-    Literal["accuracy", "balanced_accuracy", "f1", "roc_auc", "log_loss"] | None,
-    typer.Option(
-        metavar="NAME",
-        help="What ranks the models and makes their choices: accuracy, balanced_accuracy, f1, "
-        "roc_auc or log_loss. If unset, accuracy, balanced where the classes differ in size.",
-    ),
-]
-SplitCopies = Annotated[
-    bool, typer.Option("--split-copies", help="Let a row's copy be trained on while it is tested.")
-]
 
 
 def _stops_at_once(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,8 +41,7 @@ def _result(metavar: str, help: str) -> Any:
 @reads_a_table
 @_stops_at_once
 def compare(
-    reading: "TableSettings",
-    criterion: Criterion = None,
+    settings: "DatasetSettings",
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Test on this file, not on folds.")
     ] = None,
@@ -69,9 +49,6 @@ def compare(
         int | None,
         typer.Option(min=2, max=10_000, metavar="N", help="How many splits; 5 to 25 if unset."),
     ] = None,
-    split_copies: SplitCopies = False,
-    seed: Seed = 0,
-    scale: Scale = "auto",
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the metrics as JSON.", rich_help_panel="Results")
     ] = False,
@@ -89,14 +66,9 @@ def compare(
 ) -> None:
     """Which classifier and which k suit a table, and is it cursed?"""
     from knnlab.cli.comparing import Wanted, run_comparison
-    from knnlab.io.settings import dataset_name
-    from knnlab.studies.dataset.settings import ComparisonSettings
 
-    settings = ComparisonSettings(
-        criterion=criterion, seed=seed, splits=splits, scale=scale, split_copies=split_copies
-    )
-    wanted = Wanted(as_json, report, scores or [], save, model)
-    run_comparison(name or dataset_name(Path(reading.path)), reading, settings, test, wanted)
+    settings = settings.model_copy(update={"splits": splits, "test": test and test.as_posix()})
+    run_comparison(settings, name, Wanted(as_json, report, scores or [], save, model))
 
 
 @app.command()
@@ -121,7 +93,7 @@ def predict(
 @reads_a_table
 @_stops_at_once
 def explain(
-    reading: "TableSettings",
+    settings: "DatasetSettings",
     row: Annotated[
         int | None,
         typer.Option(
@@ -136,25 +108,17 @@ def explain(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Also write every model's answers.")
     ] = None,
-    criterion: Criterion = None,
-    split_copies: SplitCopies = False,
-    seed: Seed = 0,
-    scale: Scale = "auto",
 ) -> None:
     """Each model's answer for a row of the table, or for new rows, with its reason."""
     from knnlab.cli.explaining import run_explanation
-    from knnlab.studies.dataset.settings import ComparisonSettings
 
-    settings = ComparisonSettings(
-        criterion=criterion, seed=seed, scale=scale, split_copies=split_copies
-    )
-    run_explanation(reading, settings, row, new, csv)
+    run_explanation(settings, row, new, csv)
 
 
 @app.command()
 @reads_a_table
 def add(
-    reading: "TableSettings",
+    settings: "DatasetSettings",
     name: Annotated[
         str | None, typer.Option(help="The table's name in the study; the file's name if unset.")
     ] = None,
@@ -165,4 +129,4 @@ def add(
     """Put a table under DVC and into params.yaml, so that the next build studies it."""
     from knnlab.cli.adding import add_table
 
-    add_table(reading, name, replace)
+    add_table(settings, name, replace)

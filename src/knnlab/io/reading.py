@@ -16,6 +16,7 @@ from knnlab.io.cells import EMPTY, WORD
 from knnlab.io.features import FeatureReader, read_text
 from knnlab.io.formats.opening import open_table
 from knnlab.io.grid import Grid
+from knnlab.io.held_out import with_test_rows
 from knnlab.io.labelled import LabelledTable, NewRows
 from knnlab.io.layout import lay_out
 from knnlab.io.limits import MAX_CATEGORIES
@@ -44,7 +45,12 @@ def read_table(path: Path, settings: TableSettings) -> LabelledTable:
             source = lay_out(source, wanted, settings.target, log)
         elif settings.no_header:
             raise InputError("this format names its columns; leave out --no-header")
-        return _labelled(source, settings, log)
+        table = _labelled(source, settings, log)
+    if settings.test is None:
+        return table
+    assert table.rules is not None
+    test = Path(settings.test)
+    return with_test_rows(table, read_new_table(test, table.rules), test.name)
 
 
 def read_new_table(path: Path, rules: ReadingRules, sheet: str | None = None) -> NewRows:

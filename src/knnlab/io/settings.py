@@ -20,9 +20,14 @@ class TableSettings(Settings):
     no_group: bool = False
     no_header: bool = False  # columns are then named by their position, from 1
     split: Text | None = None  # unset: a column of train/test values, if there is one
+    test: str | None = None  # a second file, whose rows are the test rows
     sheet: Text | None = None  # unset: the one sheet that has the target
     decimal: Literal[".", ","] | None = None  # unset: as the file's numbers show
     encoding: Text | None = None  # unset: UTF-8, UTF-16 or Windows-1252
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(file) for file in (self.path, self.test) if file]
 
 
 def dataset_name(file: Path) -> str:

@@ -66,15 +66,15 @@ def _check_style(figures: FigureSettings) -> None:
 
 
 def _read(settings: TableSettings) -> "LabelledTable":
-    path = Path(settings.path)
-    if not path.is_file():
-        if Path(f"{path}.dvc").is_file():
-            raise InputError(f"{path} is missing; restore it with `dvc checkout` or `dvc pull`")
-        raise InputError(f"no file {path}; correct the path, or put the table there")
+    for path in settings.files:
+        if not path.is_file():
+            if Path(f"{path}.dvc").is_file():
+                raise InputError(f"{path} is missing; restore it with `dvc checkout` or `dvc pull`")
+            raise InputError(f"no file {path}; correct the path, or put the table there")
 
     from knnlab.io.reading import read_table
 
-    return read_table(path, settings)
+    return read_table(Path(settings.path), settings)
 
 
 def _check_not_set_aside(table: "LabelledTable", wanted: str | Sequence[str]) -> None:

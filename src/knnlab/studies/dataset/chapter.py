@@ -19,7 +19,7 @@ from knnlab.results.blocks import (
 from knnlab.results.names import SCORES
 from knnlab.results.store import Store, Tables
 from knnlab.results.wording import capital
-from knnlab.studies.dataset.metrics import DatasetMetrics, from_stored, named, ranked, title
+from knnlab.studies.dataset.metrics import DatasetMetrics, best_six, from_stored, named, title
 from knnlab.studies.dataset.scoreboard import scores_table
 from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.dataset.verdict import LEFT_OUT, cautions, left_out, protocol, verdict
@@ -55,14 +55,16 @@ def dataset_chapter(tables: Tables, metrics: DatasetMetrics, figures: dict[str, 
             "within the training rows alone."
         ),
         figures["scores"],
-        scores_table(metrics, in_full=True),
+        scores_table(metrics),
         _comparisons(tables["comparisons"], metrics),
         Heading("Which k"),
         figures["sweep"],
         Paragraph(_choices(tables["choices"], metrics)),
         Heading("Class by class"),
         figures["confusion"],
-        _by_class(metrics, "recall", "Recall: the share of each class that was found"),
+        _by_class(
+            metrics, "recall", "Recall: the share of each class that was found, by the six best"
+        ),
         _by_class(metrics, "precision", "Precision: the share of each answer that was right"),
         figures["curves"],
         Heading("The curse of dimensionality"),
@@ -119,6 +121,6 @@ def _choices(choices: pd.DataFrame, metrics: DatasetMetrics) -> str:
 
 
 def _by_class(metrics: DatasetMetrics, score: str, caption: str) -> Table:
-    shares = {title(model): metrics["models"][model][score] for model in ranked(metrics)}
+    shares = {title(model): metrics["models"][model][score] for model in best_six(metrics)}
     rows = pd.DataFrame(shares, dtype=float).reset_index(names="Class")
     return Table(caption, rows, dict.fromkeys(shares, ".1%"))

@@ -19,7 +19,7 @@ from knnlab.plots.curves import (
 )
 from knnlab.plots.drawing import Drawing, label_log_axis, new_figure
 from knnlab.plots.labels import shorten
-from knnlab.plots.style import look, muted
+from knnlab.plots.style import look, muted, paper
 from knnlab.results.names import DISTANCES, SCORES
 from knnlab.results.store import Tables
 from knnlab.results.wording import capital, joined
@@ -27,6 +27,7 @@ from knnlab.studies.dataset.metrics import (
     REFERENCES,
     RESCUES,
     DatasetMetrics,
+    best_six,
     named,
     ranked,
     show_score,
@@ -84,7 +85,8 @@ def _draw_dots(axes: Axes, table: pd.DataFrame, score: str, names: list[str]) ->
         axes.plot(ends, [place, place], color=color)
         axes.plot(value, place, marker=style.marker, markersize=11, color=color)
         text = show_score(score, value)
-        axes.annotate(text, (ends[1], place), (10, 0), textcoords="offset points", va="center")
+        label = axes.annotate(text, (ends[1], place), (10, 0), textcoords="offset points")
+        label.set(va="center", bbox={"color": paper(), "pad": 1})  # over the line of chance
     axes.set_yticks(range(len(names)), map(capital, names))
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=capital(SCORES[score]))
     axes.margins(x=0.15)
@@ -124,7 +126,7 @@ def _sweep(sweep: pd.DataFrame, metrics: DatasetMetrics) -> Drawing:
 
 
 def _confusion(confusion: pd.DataFrame, metrics: DatasetMetrics) -> Drawing:
-    classes, models = list(metrics["classes"]), ranked(metrics)
+    classes, models = list(metrics["classes"]), best_six(metrics)
     leader = metrics["verdict"]["leader"]
     wrong = confusion.query("model == @leader and true != predicted")
     headline = f"No mistakes for {named(leader)}"

@@ -110,6 +110,11 @@ def ranked(metrics: DatasetMetrics) -> list[str]:
     )
 
 
+def best_six(metrics: DatasetMetrics) -> list[str]:
+    """As many models as fit side by side on a page."""
+    return [model for model in ranked(metrics) if model != "majority"][:6]
+
+
 def named(model: str) -> str:
     """A model within a sentence. The user's own keep their names."""
     return MODELS.get(model, model)
