@@ -170,15 +170,23 @@ def test_the_report_never_replaces_the_table(file, tmp_path):
     assert file.read_bytes() == before
 
 
-def test_the_pipeline_gives_the_same_metrics_from_several_jobs(tmp_path):
+def test_the_pipeline_gives_the_same_metrics_from_several_jobs_and_a_test_file(tmp_path):
     study = Study.unbuilt(tmp_path / "study")
     store, path = Store(study.root), "data/raw/clinic.csv"
     clinic().to_csv(store.destination(path), index=False)
     study.set("datasets.clinic", {"path": path, "target": "class", "splits": 3, "jobs": 2})
-    assert "evaluate_dataset/clinic/2-of-2" in study.build("datasets")
+    clinic(30, seed=1).to_csv(later := store.destination("data/raw/later.csv"), index=False)
+    study.set("datasets.tested", {"path": path, "target": "class", "test": "data/raw/later.csv"})
+    assert "evaluate_dataset/clinic/2-of-2" in study.build(
+        "reports/metrics/dataset_tested.json", "figures/datasets/clinic/scores.png"
+    )
+    printed = compare(store.source(path), "--json", "--test", later, "--name", "tested").stdout
+    assert printed == store.source("reports/metrics/dataset_tested.json").read_text()
     saved = store.source("reports/metrics/dataset_clinic.json").read_text()
     assert saved == compare(store.source(path), "--json").stdout
-    (chapter,) = chapters(store, load_params(store.source("params.yaml")).datasets)
+    (chapter,) = chapters(
+        store, {"clinic": load_params(store.source("params.yaml")).datasets["clinic"]}
+    )
     assert (
         chapter.findings[0].removeprefix("Which classifier? ") in compare(store.source(path)).stdout
     )

@@ -154,8 +154,8 @@ def read_features(
     table = read_table(X)
     names = _headers(table) or _numbered(table.shape[1])
     is_auto = isinstance(counts, str) and counts == "auto"
-    counted = [] if is_auto else _positions("counts", counts, names)
-    declared = set(_positions("categorical", categorical, names))
+    counted = [] if is_auto else positions("counts", counts, names)
+    declared = set(positions("categorical", categorical, names))
     if is_sparse(table) and not declared:
         words = np.arange(len(names)) if is_auto and are_counts(table) else counted
         features = Features(names, (None,) * len(names), words)
@@ -217,7 +217,7 @@ def _find_categories(column: Any, name: str, declared: bool) -> tuple[Any, ...] 
     return tuple(sorted(distinct, key=lambda category: (isinstance(category, str), category)))
 
 
-def _positions(parameter: str, selection: Selection, names: tuple[str, ...]) -> list[int]:
+def positions(parameter: str, selection: Selection, names: tuple[str, ...]) -> list[int]:
     if selection is None:
         return []
     if isinstance(selection, str | int):

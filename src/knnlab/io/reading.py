@@ -15,6 +15,7 @@ from knnlab.io.categories import Categories, log_spellings, read_categories
 from knnlab.io.cells import EMPTY, WORD
 from knnlab.io.features import FeatureReader, read_text
 from knnlab.io.formats.opening import open_table
+from knnlab.io.formats.typed import frame_columns
 from knnlab.io.grid import Grid
 from knnlab.io.held_out import with_test_rows
 from knnlab.io.labelled import LabelledTable, NewRows
@@ -63,6 +64,18 @@ def read_new_table(path: Path, rules: ReadingRules, sheet: str | None = None) ->
         if rules.headerless_width and not any(source.header):
             _name_by_position(source, rules.headerless_width, rules.target.name)
         return _new_rows(source, rules, log)
+
+
+def read_frame(frame: pd.DataFrame, settings: TableSettings) -> LabelledTable:
+    """As `read_table`, for a DataFrame. Errors call it `settings.path`."""
+    with _errors_naming(Path(settings.path), with_options=True):
+        return _labelled(frame_columns(frame), settings, Log())
+
+
+def read_new_frame(frame: pd.DataFrame, rules: ReadingRules) -> NewRows:
+    """As `read_new_table`, for a DataFrame."""
+    with _errors_naming(Path("X"), with_options=False):
+        return _new_rows(frame_columns(frame), rules, Log())
 
 
 @contextmanager

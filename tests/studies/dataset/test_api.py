@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 
 import numpy as np
@@ -6,12 +7,15 @@ import pandas as pd
 import pytest
 from made_tables import blobs, clinic, small_forest
 from scipy.sparse import csr_array
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from typer.testing import CliRunner
 
 import knnlab
+from knnlab.cli.app import app
 from knnlab.errors import InputError
 
 X, LABELS = blobs([30, 25, 20], gap=1.2)
@@ -80,6 +84,35 @@ def test_a_dataframe_with_categories_missing_values_text_and_groups():
     assert found.strips(frame.iloc[[0]]).axes
 
 
+def test_a_dataframe_is_read_as_the_command_reads_a_file(tmp_path):
+    frame = clinic(100).assign(patient=np.arange(100) // 4, sample_id=range(100)).iloc[:, ::-1]
+    frame.loc[::9, "dose"] = -999
+    frame.to_csv(file := tmp_path / "table.csv", index=False)
+    arguments = ["compare", str(file), "--target", "class", "--splits", "2", "--json"]
+    printed = json.loads(CliRunner().invoke(app, arguments).stdout)
+    y = frame.pop("class")
+    found = knnlab.compare(frame, y, splits=2)
+    assert found.metrics | {"changes": []} == printed | {"changes": []}  # -999, or -999.0
+    assert printed["protocol"]["groups"] == 25
+    assert "Dropped sample_id" in found.verdict and "Read as missing" in found.verdict
+
+    model = pickle.loads(pickle.dumps(found.fit("naive_bayes")))
+    expected = model.predict_proba(frame.replace(-999, np.nan).drop(columns="sample_id"))
+    np.testing.assert_array_equal(model.predict_proba(frame.to_numpy()), expected)
+    for query in (frame.iloc[0], frame.iloc[0].tolist(), {"dose": 1}):
+        assert found.strips(query).axes
+    kept = knnlab.compare(frame, y, {"guess": DummyClassifier()}, keep=["sample_id"], splits=2)
+    assert kept.metrics["dropped"] == {} and "sample_id" in kept.metrics["numeric"]
+
+
+def test_a_wide_sparse_matrix_keeps_its_commonest_columns(monkeypatch):
+    monkeypatch.setattr("knnlab.studies.dataset.given.MOST_WORDS", 3)
+    wide = csr_array(np.hstack([np.eye(len(X)), X]))
+    found = knnlab.compare(wide, Y, splits=2)
+    assert "the 3 commonest of the 78 columns" in found.verdict
+    assert found.best_model.score(wide.tocoo(), Y) > 0.7 and found.strips(wide[[0]]).axes
+
+
 def test_sparse_word_counts():
     rates = np.where(np.arange(200) % 2 == np.arange(80)[:, None] % 2, 0.1, 0.01)
     counts, y = csr_array(np.random.default_rng(0).poisson(rates)), np.arange(80) % 2
@@ -96,7 +129,7 @@ def test_sparse_word_counts():
         ({"models": {"svm": SVC()}, "criterion": "log_loss"}, "no predict_proba"),
         ({"models": {"line": LinearRegression()}}, "give a classifier"),
         ({"pos_label": 7}, "no class 7"),
-        ({"text": ["note"]}, "no column 'note'"),
+        ({"text": ["note"]}, "as a DataFrame"),
         ({"groups": [1, 2]}, "75 rows but 2 groups"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Parquet, SPSS, Stata and SAS: formats that store each column with its type."""
+"""DataFrames, Parquet, SPSS, Stata and SAS: formats that store each column with its type."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -51,6 +52,23 @@ def read_parquet(path: Path) -> Source:
             _column(name, cells.cast(cells.type.value_type) if is_coded else cells, rows)
         )
         if is_coded or name in categorical:
+            columns[-1].declared = "categorical"
+    return Source(columns)
+
+
+def frame_columns(frame: pd.DataFrame) -> Source:
+    """As a Parquet file of the frame would give them, but with the rows numbered from 0."""
+    rows, columns = np.arange(len(frame)), []
+    for name, cells in frame.items():
+        is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
+        if is_coded or isinstance(cells.dtype, pd.SparseDtype):
+            cells = cells.astype(object)
+        try:
+            array = pa.chunked_array([cells])
+        except pa.ArrowException:  # values of several types
+            array = pa.chunked_array([cells.map(str, na_action="ignore")])
+        columns.append(_column(str(name), array, rows))
+        if is_coded:
             columns[-1].declared = "categorical"
     return Source(columns)
 

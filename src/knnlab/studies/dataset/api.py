@@ -1,8 +1,8 @@
 """`knnlab.compare`: the study of a table, from Python."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,20 +11,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
-from scipy.special import softmax
-from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from knnlab.classifiers.features import Selection, read_features, show_value
+from knnlab.classifiers.features import Selection, positions
 from knnlab.classifiers.inputs import is_sparse, read_groups, read_labels, read_table
 from knnlab.errors import InputError, suggest
-from knnlab.io.labelled import LabelledTable
+from knnlab.io.labelled import Caution
 from knnlab.neighbors.threads import Progress
 from knnlab.params.loading import first_problem
 from knnlab.results.names import MODELS
-from knnlab.studies.dataset.evaluate import Answers, evaluate_splits
+from knnlab.studies.dataset.evaluate import evaluate_splits
+from knnlab.studies.dataset.given import (
+    Preparation,
+    ReadAsInTraining,
+    UsersModel,
+    from_array,
+    from_frame,
+)
 from knnlab.studies.dataset.metrics import RESCUES, DatasetMetrics
-from knnlab.studies.dataset.models import Training, fit_with_groups, table_choices
+from knnlab.studies.dataset.models import Training, table_choices
 from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.scoreboard import FORMATS, scores_frame, scores_table
 from knnlab.studies.dataset.settings import ComparisonSettings
@@ -46,7 +51,8 @@ def compare(
     criterion: str | None = None,
     pos_label: Any = None,
     categorical: Selection = None,
-    text: Sequence[str] = (),
+    text: Selection = None,
+    keep: Selection = None,
     splits: int | None = None,
     seed: int = 0,
     scale: str = "auto",
@@ -56,13 +62,14 @@ def compare(
     """Find which classifier and which k suit a table, as the command `knnlab compare` does.
 
     k-NN, multiscale and stacked k-NN, prototypes, Naive Bayes, a tree, logistic regression, a
-    random forest and your own `models` are tested on the same folds. Every column is used, so
-    drop identifiers first.
+    random forest and your own `models` are tested on the same folds.
 
     Parameters
     ----------
     X : DataFrame, array-like or sparse matrix of shape (n_samples, n_features)
-        Numbers, categories and missing values.
+        Numbers, categories and missing values. A DataFrame is read as the command reads a file:
+        identifiers are dropped, a column of subjects is the groups, and the verdict says so. An
+        array is used as it is, and a sparse matrix's 2,000 commonest columns.
     y : array-like of shape (n_samples,)
         The labels.
     models : dict of str to estimator, default=None
@@ -77,8 +84,11 @@ def compare(
         Of two classes, the one whose F1 is given. By default the rarer.
     categorical : list of str or int, "all" or None, default=None
         Numeric features that hold codes. Text and booleans are always categorical.
-    text : list of str, default=()
-        Columns of a DataFrame that hold free text, to be used as word counts.
+    text : list of str or int, default=None
+        Columns of a DataFrame to use as word counts, although they do not look like sentences.
+    keep : list of str or int, "all" or None, default=None
+        Columns of a DataFrame to use as they are, although they look like identifiers or hold
+        what looks like a code for a missing value.
     splits : int, default=None
         How many splits of repeated 5-fold cross-validation. By default 5 to 25, by size.
     seed : int, default=0
@@ -112,12 +122,34 @@ def compare(
     except ValidationError as error:
         raise InputError(first_problem(error, "compare")) from None
     X = read_table(X)
-    X, text = X.tocsr() if is_sparse(X) else X, [text] if isinstance(text, str) else list(text)
-    problem = Problem.of(_labelled(X, y, groups, pos_label, categorical, text), settings)
-    given_rows = _GivenRows(X, problem, categorical, _checked(models or {}, problem))
-    others = {name: partial(given_rows.answers, name) for name in given_rows.models}
-    evaluated = evaluate_splits(problem, progress=progress, others=others)
-    return Comparison(*summarise("table", problem, evaluated), given_rows)
+    labels, positive = _read_labels(y, X.shape[0], pos_label)
+    codes = read_groups(groups, len(labels))
+    subjects = None if codes is None else pd.Series(np.ravel(groups), name="groups").astype(str)
+    prepare: Preparation | None
+    if isinstance(X, pd.DataFrame):
+        names, chosen = (
+            tuple(map(str, X.columns)),
+            {"categorical": categorical, "text": text, "keep": keep},
+        )
+        columns = {key: [names[at] for at in positions(key, chosen[key], names)] for key in chosen}
+        table, prepare = from_frame(X, labels, subjects, **columns)
+        categorical = table.categorical
+    elif text is not None or keep is not None:
+        raise InputError("`text` and `keep` name columns, so give X as a DataFrame")
+    else:
+        X = X.tocsr() if is_sparse(X) else X
+        table, prepare = from_array(X, labels, subjects, categorical)
+    if models and table.dropped:
+        doubt = Caution([], "Your own models were given the dropped columns too.")
+        table = replace(table, cautions=[*table.cautions, doubt])
+    problem = Problem.of(replace(table, positive=positive), settings)
+    rows, models = problem.rows, _checked(models or {}, problem)
+    users = {name: UsersModel(name, model, X, rows) for name, model in models.items()}
+    summary = summarise("table", problem, evaluate_splits(problem, progress=progress, others=users))
+    known = _safe_indexing(prepare(X) if prepare else X, rows.order)
+    y = labels.to_numpy()[rows.order]
+    training = Training.of(known, y, rows.groups_of(rows.order), problem.recipe, categorical)
+    return Comparison(*summary, training, prepare, users)
 
 
 class Comparison:
@@ -132,7 +164,8 @@ class Comparison:
     leader : str
         The name of the model with the best score.
     best_model : estimator
-        The leader, fitted on all rows. It takes rows like those of `X`.
+        The leader, fitted on all rows. It takes rows like those of `X`. For a DataFrame, one of
+        knnlab's models is the last step of a `Pipeline` that reads them.
     metrics : dict
         All that `knnlab compare --json` prints.
     tables : dict of str to DataFrame
@@ -140,9 +173,15 @@ class Comparison:
     """
 
     def __init__(
-        self, tables: dict[str, pd.DataFrame], metrics: DatasetMetrics, rows: "_GivenRows"
+        self,
+        tables: dict[str, pd.DataFrame],
+        metrics: DatasetMetrics,
+        training: Training,
+        prepare: Preparation | None,
+        users: dict[str, UsersModel],
     ) -> None:
-        self.tables, self.metrics, self._rows = tables, metrics, rows
+        self.tables, self.metrics = tables, metrics
+        self._training, self._prepare, self._users = training, prepare, users
         self.scores, self.leader = scores_frame(metrics), metrics["verdict"]["leader"]
         lines = [f"{question} {answer}" for question, answer in verdict(metrics).items()]
         self._lines = lines + [f"Keep in mind: {caution}" for caution in cautions(metrics)]
@@ -164,10 +203,10 @@ class Comparison:
         """
         if model not in self.scores.index:
             raise InputError(f"no model {model!r}; {suggest(str(model), self.scores.index)}")
-        if model in self._rows.models:
-            return self._rows.fit_users(model, self._rows.problem.rows.order)
-        training = self._rows.training()
-        return training.for_raw_rows(training.fit(model, table_choices(model, self.metrics)))
+        if users := self._users.get(model):
+            return users.fit(users.rows.order)
+        fitted = self._training.fit(model, table_choices(model, self.metrics))
+        return self._training.for_raw_rows(fitted, self._prepare)
 
     def strips(self, query: Any) -> "Figure":
         """Draw what every k says about one row, as multiscale k-NN weighs it.
@@ -175,7 +214,7 @@ class Comparison:
         Parameters
         ----------
         query : list, Series, mapping or one-row table
-            One row like those of `X`. With `text` it must be a one-row DataFrame.
+            One row like those of `X`.
 
         Returns
         -------
@@ -184,8 +223,12 @@ class Comparison:
         """
         from knnlab.plots.strips import strips_drawing
 
-        words, multiscale = self._multiscale
-        drawing = strips_drawing(multiscale.strips(words.transform(query)))
+        if isinstance(query, Mapping | pd.Series) and isinstance(self._prepare, ReadAsInTraining):
+            given = {str(name): value for name, value in query.items()}
+            query = pd.DataFrame([dict.fromkeys(self._prepare.columns) | given])
+        if self._prepare:
+            query = self._prepare([query] if np.ndim(query) == 1 else query)
+        drawing = strips_drawing(self._multiscale.strips(self._training.words.transform(query)))
         # A notebook shows a figure only once pyplot is loaded, or if it has this method.
         vars(drawing.figure)["_repr_png_"] = lambda: drawing.render(["png"])["png"]
         return drawing.figure
@@ -248,9 +291,8 @@ class Comparison:
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
     @cached_property
-    def _multiscale(self) -> tuple[Any, Any]:
-        training = self._rows.training()
-        return training.words, training.fit("multiscale")
+    def _multiscale(self) -> Any:
+        return self._training.fit("multiscale")
 
     def _export(self, suffix: str, path: str | Path | None) -> str:
         content = FORMATS[suffix](self.metrics)
@@ -259,84 +301,17 @@ class Comparison:
         return content
 
 
-@dataclass(frozen=True)
-class _GivenRows:
-    """The rows as the user gave them, which are what the user's and the returned models take."""
-
-    X: Any
-    problem: Problem
-    categorical: Selection
-    models: Mapping[str, Any]
-
-    def take(self, chosen: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray | None]:
-        rows = self.problem.rows
-        y = rows.table.labels.to_numpy()[chosen]
-        return _safe_indexing(self.X, chosen), y, rows.groups_of(chosen)
-
-    def training(self) -> Training:
-        rows = self.take(self.problem.rows.order)
-        return Training.of(*rows, self.problem.recipe, self.categorical)
-
-    def fit_users(self, name: str, chosen: np.ndarray) -> Any:
-        try:
-            return fit_with_groups(clone(self.models[name]), *self.take(chosen))
-        except Exception as error:
-            error.add_note(f"This came from fitting your model {name!r} on rows of X as given.")
-            raise
-
-    def answers(self, name: str, train: np.ndarray, test: np.ndarray) -> Answers:
-        model, X = self.fit_users(name, train), _safe_indexing(self.X, test)
-        classes = pd.Index(np.unique(self.problem.rows.table.labels))
-        predicted = classes.get_indexer(np.ravel(model.predict(X)))
-        if predicted.min() < 0:
-            raise InputError(f"{name!r} predicts values that are not in y; give a classifier")
-        if has_proba := hasattr(model, "predict_proba"):
-            support = model.predict_proba(X)
-        elif hasattr(model, "decision_function"):
-            scores = model.decision_function(X)
-            support = softmax(np.c_[0 * scores, scores] if scores.ndim == 1 else scores, axis=1)
-        else:
-            return Answers(predicted, None)
-        proba = np.zeros((len(test), len(classes)))
-        proba[:, classes.get_indexer(model.classes_)] = support
-        return Answers(predicted, proba, is_only_a_ranking=not has_proba)
-
-
-def _labelled(
-    X: Any, y: Any, groups: Any, pos_label: Any, categorical: Selection, text: list[str]
-) -> LabelledTable:
-    """The rows as the reader would give them, but with labels of their own type."""
-    classes, codes = read_labels(y, X.shape[0])
-    names = [str(label) for label in classes.tolist()]
-    if len(classes) < 2:
-        raise InputError(f"y has only the class {names[0]!r}; give rows of two or more")
-    if pos_label is not None and pos_label not in classes.tolist():
-        raise InputError(
-            f"pos_label names no class {pos_label!r}; {suggest(str(pos_label), names)}"
-        )
-    columns = getattr(X, "columns", [])
-    for name in text:
-        if name not in columns:
-            raise InputError(f"text: X has no column {name!r}; {suggest(name, map(str, columns))}")
-    texts = X[text].fillna("").astype(str).reset_index(drop=True) if text else None
-    table = pd.DataFrame(index=range(len(codes)))
-    if len(text) < X.shape[1]:
-        features, values = read_features(X.drop(columns=text) if text else X, categorical)
-        if len(set(features.names)) < len(features.names):
-            raise InputError("two columns of X have the same name; rename one")
-        table = pd.DataFrame(values, columns=features.names)
-        for name, categories in zip(features.names, features.categories, strict=True):
-            if categories is not None:
-                spelt = dict(enumerate(map(show_value, categories)))
-                table[name] = table[name].map(spelt).astype(object)
-    numbers = read_groups(groups, len(codes))
-    return LabelledTable(
-        table,
-        pd.Series(classes[codes], name="y"),
-        None if numbers is None else pd.Series(np.ravel(groups), name="groups").astype(str),
-        positive=None if pos_label is None else names[classes.tolist().index(pos_label)],
-        texts=texts,
-    )
+def _read_labels(y: Any, rows: int, pos_label: Any) -> tuple[pd.Series, str | None]:
+    """The labels, of their own type, and the positive one as text."""
+    classes, codes = read_labels(y, rows)
+    labels = classes.tolist()
+    if len(labels) < 2:
+        raise InputError(f"y has only the class {labels[0]!r}; give rows of two or more")
+    if pos_label is not None and pos_label not in labels:
+        hint = suggest(str(pos_label), map(str, labels))
+        raise InputError(f"pos_label names no class {pos_label!r}; {hint}")
+    positive = None if pos_label is None else str(labels[labels.index(pos_label)])
+    return pd.Series(classes[codes], name="y"), positive
 
 
 def _checked(models: Mapping[str, Any], problem: Problem) -> Mapping[str, Any]:

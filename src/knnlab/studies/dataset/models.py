@@ -1,11 +1,13 @@
 """The field of models, each a public estimator set up by one recipe."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import has_fit_parameter
 
 from knnlab.classifiers.features import Selection
@@ -87,9 +89,11 @@ class Training:
         estimator.set_params(**{key: wanted[key] for key in wanted.keys() & offered.keys()})
         return fit_with_groups(estimator.set_params(**choices or {}), self.X, self.y, self.groups)
 
-    def for_raw_rows(self, estimator: Any) -> Any:
-        """A fitted estimator that counts the words itself."""
-        return make_pipeline(self.words, estimator) if self.recipe.text else estimator
+    def for_raw_rows(self, estimator: Any, prepare: Callable[[Any], Any] | None = None) -> Any:
+        """A fitted estimator that prepares new rows and counts their words itself."""
+        steps = [FunctionTransformer(prepare)] if prepare else []
+        steps += [self.words] if self.recipe.text else []
+        return make_pipeline(*steps, estimator) if steps else estimator
 
 
 def fit_with_groups(estimator: Any, X: Any, y: Any, groups: np.ndarray | None) -> Any:
