@@ -18,7 +18,7 @@ from knnlab.studies.dataset.metrics import DatasetMetrics, named, to_stored
 from knnlab.studies.dataset.models import table_choices
 from knnlab.studies.dataset.problem import Problem
 from knnlab.studies.dataset.saved import SavedModel
-from knnlab.studies.dataset.scoreboard import FORMATS, scores_table
+from knnlab.studies.dataset.score_table import FORMATS, scores_table
 from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.dataset.summary import Summary, summarise
 from knnlab.studies.dataset.verdict import cautions, protocol, verdict

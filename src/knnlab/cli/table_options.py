@@ -62,7 +62,11 @@ def _table_options(
     ] = 0,
     scale: Annotated[
         Literal["auto", "standard", "minmax", "pooled", "none"],
-        typer.Option(help="How k-NN scales numbers; auto is standard, but none for word counts."),
+        typer.Option(
+            metavar="NAME",
+            help="How k-NN scales numbers: standard, minmax, pooled or none. auto is standard, "
+            "but none for word counts.",
+        ),
     ] = "auto",
 ) -> None:
     """Only the signature is used: Typer takes a command's options from its parameters."""

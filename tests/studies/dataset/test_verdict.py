@@ -10,9 +10,9 @@ from made_tables import blobs, labelled, run_study
 from knnlab.classifiers.criteria import CRITERIA
 from knnlab.errors import InputError
 from knnlab.studies.dataset.problem import Problem
-from knnlab.studies.dataset.scoreboard import scores_table
+from knnlab.studies.dataset.score_table import scores_table
+from knnlab.studies.dataset.scoring import Results
 from knnlab.studies.dataset.settings import ComparisonSettings
-from knnlab.studies.dataset.standings import Results
 from knnlab.studies.dataset.verdict import cautions, verdict
 
 

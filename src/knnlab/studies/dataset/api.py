@@ -31,7 +31,7 @@ from knnlab.studies.dataset.given import (
 from knnlab.studies.dataset.metrics import RESCUES, DatasetMetrics
 from knnlab.studies.dataset.models import Training, table_choices
 from knnlab.studies.dataset.problem import Problem
-from knnlab.studies.dataset.scoreboard import FORMATS, scores_frame, scores_table
+from knnlab.studies.dataset.score_table import FORMATS, scores_frame, scores_table
 from knnlab.studies.dataset.settings import ComparisonSettings
 from knnlab.studies.dataset.summary import summarise
 from knnlab.studies.dataset.verdict import cautions, protocol, verdict

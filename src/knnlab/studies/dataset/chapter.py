@@ -20,7 +20,7 @@ from knnlab.results.names import SCORES
 from knnlab.results.store import Store, Tables
 from knnlab.results.wording import capital
 from knnlab.studies.dataset.metrics import DatasetMetrics, best_six, from_stored, named, title
-from knnlab.studies.dataset.scoreboard import scores_table
+from knnlab.studies.dataset.score_table import scores_table
 from knnlab.studies.dataset.settings import DatasetSettings
 from knnlab.studies.dataset.verdict import LEFT_OUT, cautions, left_out, protocol, verdict
 

@@ -30,7 +30,7 @@ class Answers(NamedTuple):
     is_only_a_ranking: bool = False  # then it has an ROC area, but no log loss
 
 
-Contender = Callable[[np.ndarray, np.ndarray], Answers]
+OtherModel = Callable[[np.ndarray, np.ndarray], Answers]
 """A further model: from the positions of the training and of the test rows, its answers."""
 
 
@@ -39,7 +39,7 @@ def evaluate_splits(
     job: int = 0,
     jobs: int = 1,
     progress: Progress | None = None,
-    others: Mapping[str, Contender] | None = None,
+    others: Mapping[str, OtherModel] | None = None,
 ) -> Tables:
     """The tables of every `jobs`-th split, starting from split `job`.
 
@@ -83,7 +83,7 @@ def _answers(
     train: np.ndarray,
     test: np.ndarray,
     choices: dict[str, object],
-    others: Mapping[str, Contender],
+    others: Mapping[str, OtherModel],
 ) -> Iterator[tuple[str, Answers]]:
     """Fit one model after another, and note what they chose."""
     rows = problem.rows
@@ -113,8 +113,8 @@ def _answers(
             for name, rescue in rescues(training, estimator, X).items():
                 choices[f"{name}_dimensions"] = rescue.dimensions
                 yield name, answers(rescue.proba)
-    for model, contender in others.items():
-        yield model, contender(train, test)
+    for model, answer in others.items():
+        yield model, answer(train, test)
 
 
 def _columns(

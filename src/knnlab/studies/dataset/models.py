@@ -1,4 +1,4 @@
-"""The field of models, each a public estimator set up by one recipe."""
+"""The models that are compared, and how each is set up and fitted on training rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

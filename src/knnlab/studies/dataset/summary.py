@@ -26,7 +26,7 @@ from knnlab.studies.dataset.metrics import (
 )
 from knnlab.studies.dataset.models import Training
 from knnlab.studies.dataset.problem import Problem
-from knnlab.studies.dataset.standings import Results
+from knnlab.studies.dataset.scoring import Results
 
 _FEW_TESTED = 10  # rows of a class
 _FEW_GROUPS = 5
