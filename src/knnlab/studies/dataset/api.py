@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 from sklearn.utils import _safe_indexing
 
-from knnlab.classifiers.features import Selection, positions
+from knnlab.classifiers.features import Selection
 from knnlab.classifiers.inputs import is_sparse, read_groups, read_labels, read_table
 from knnlab.errors import InputError, suggest
 from knnlab.io.labelled import Caution
@@ -123,16 +123,13 @@ def compare(
         raise InputError(first_problem(error, "compare")) from None
     X = read_table(X)
     labels, positive = _read_labels(y, X.shape[0], pos_label)
-    codes = read_groups(groups, len(labels))
-    subjects = None if codes is None else pd.Series(np.ravel(groups), name="groups").astype(str)
+    subjects = None
+    if read_groups(groups, len(labels)) is not None:
+        subjects = pd.Series(np.asarray(groups).ravel(), name="groups").astype(str)
     prepare: Preparation | None
     if isinstance(X, pd.DataFrame):
-        names, chosen = (
-            tuple(map(str, X.columns)),
-            {"categorical": categorical, "text": text, "keep": keep},
-        )
-        columns = {key: [names[at] for at in positions(key, chosen[key], names)] for key in chosen}
-        table, prepare = from_frame(X, labels, subjects, **columns)
+        columns = {"categorical": categorical, "text": text, "keep": keep}
+        table, prepare = from_frame(X, labels, subjects, columns)
         categorical = table.categorical
     elif text is not None or keep is not None:
         raise InputError("`text` and `keep` name columns, so give X as a DataFrame")
@@ -142,13 +139,13 @@ def compare(
     if models and table.dropped:
         doubt = Caution([], "Your own models were given the dropped columns too.")
         table = replace(table, cautions=[*table.cautions, doubt])
+
     problem = Problem.of(replace(table, positive=positive), settings)
     rows, models = problem.rows, _checked(models or {}, problem)
     users = {name: UsersModel(name, model, X, rows) for name, model in models.items()}
     summary = summarise("table", problem, evaluate_splits(problem, progress=progress, others=users))
-    known = _safe_indexing(prepare(X) if prepare else X, rows.order)
-    y = labels.to_numpy()[rows.order]
-    training = Training.of(known, y, rows.groups_of(rows.order), problem.recipe, categorical)
+    known = _safe_indexing(prepare(X) if prepare else X, rows.order), labels.to_numpy()[rows.order]
+    training = Training.of(*known, rows.groups_of(rows.order), problem.recipe, categorical)
     return Comparison(*summary, training, prepare, users)
 
 

@@ -1,6 +1,6 @@
 """The `X`, `y` and `models` that `knnlab.compare` is given, made ready for the study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from knnlab.classifiers.features import Selection, read_features, show_value
+from knnlab.classifiers.features import Selection, positions, read_features, show_value
 from knnlab.errors import InputError
 from knnlab.io.labelled import Caution, LabelledTable
 from knnlab.io.reading import read_frame, read_new_frame
@@ -47,19 +47,21 @@ class CommonestColumns:
 
 
 def from_frame(
-    X: pd.DataFrame, labels: pd.Series, groups: pd.Series | None, **columns: Sequence[str]
+    X: pd.DataFrame, labels: pd.Series, groups: pd.Series | None, columns: dict[str, Selection]
 ) -> tuple[LabelledTable, Preparation]:
     """The table as the reader makes it. `columns` are its `categorical`, `text` and `keep`."""
-    if X.columns.astype(str).has_duplicates:
+    names = tuple(map(str, X.columns))
+    if len(set(names)) < len(names):
         raise InputError("two columns of X have the same name; rename one")
     roles = {_LABELS: labels} if groups is None else {_LABELS: labels, _GROUPS: groups}
     # As numbers, so that the reader takes no label for a missing one, or for another's spelling.
     codes = {name: pd.Categorical(pd.factorize(each, sort=True)[0]) for name, each in roles.items()}
     frame = pd.concat([X.reset_index(drop=True), pd.DataFrame(codes)], axis="columns")
     options = {"path": "X", "target": _LABELS, "group": None if groups is None else _GROUPS}
-    table = read_frame(frame, TableSettings.model_validate(options | columns))
+    chosen = {key: [names[at] for at in positions(key, columns[key], names)] for key in columns}
+    table = read_frame(frame, TableSettings.model_validate(options | chosen))
     assert table.rules is not None
-    return replace(table, labels=labels), ReadAsInTraining(list(map(str, X.columns)), table.rules)
+    return replace(table, labels=labels), ReadAsInTraining(list(names), table.rules)
 
 
 def from_array(

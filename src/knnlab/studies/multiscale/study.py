@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -43,15 +44,15 @@ def study_multiscale(
     datasets: Mapping[str, LabelledTable], settings: MultiscaleSettings
 ) -> tuple[Tables, Metrics]:
     """The worked examples, and the benchmark on Ripley's mixture and the numeric `datasets`."""
-    options = settings.max_k, settings.scale, settings.stacked
+    run = partial(run_trials, max_k=settings.max_k, scale=settings.scale, stacked=settings.stacked)
     random, rows = np.random.RandomState(settings.seed), ripley.TRAINING_ROWS + ripley.TEST_ROWS
     split = np.arange(ripley.TRAINING_ROWS), np.arange(ripley.TRAINING_ROWS, rows)
     samples = (ripley.sample(rows, random) for _ in range(settings.splits))
-    trials = {"ripley": [next(run_trials(*sample, [split], *options)) for sample in samples]}
+    trials = {"ripley": [next(run(X, y, [split])) for X, y in samples]}
     for name, table in datasets.items():
         labels, _ = pd.factorize(table.labels, sort=True)
         splits = stratified_splits(labels, settings.splits, settings.seed)
-        trials[name] = list(run_trials(table.features.to_numpy(), labels, splits, *options))
+        trials[name] = list(run(table.features.to_numpy(), labels, splits))
 
     verdicts = {
         name: compare_methods(of_set, 0 if name == "ripley" else _TEST_TO_TRAIN)
