@@ -180,9 +180,11 @@ class Comparison:
         self.tables, self.metrics = tables, metrics
         self._training, self._prepare, self._users = training, prepare, users
         self.scores, self.leader = scores_frame(metrics), metrics["verdict"]["leader"]
-        lines = [f"{question} {answer}" for question, answer in verdict(metrics).items()]
-        self._lines = lines + [f"Keep in mind: {caution}" for caution in cautions(metrics)]
-        self.verdict = "\n".join(self._lines)
+        self._lines = [
+            *verdict(metrics).items(),
+            *(("Keep in mind:", c) for c in cautions(metrics)),
+        ]
+        self.verdict = "\n".join(map(" ".join, self._lines))
         self.best_model = self.fit(self.leader)
 
     def fit(self, model: str) -> Any:
@@ -279,12 +281,10 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         table = scores_table(self.metrics)
-        heading, *lines = (
-            f"<p>{escape(line)}</p>"
-            for line in [f"{protocol(self.metrics)} {table.caption}", *self._lines]
-        )
+        heading = f"<p>{escape(f'{protocol(self.metrics)} {table.caption}')}</p>"
+        lines = (f"<p><strong>{lead}</strong> {escape(text)}</p>" for lead, text in self._lines)
+        html = "".join([heading, table.rows.to_html(index=False, border=0), *lines])
         # The class keeps a notebook from reading `$` in a label as mathematics.
-        html = "".join([heading, table.rows.to_html(index=False), *lines])
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
     @cached_property
