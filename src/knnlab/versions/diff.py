@@ -120,8 +120,8 @@ def redrawn_between(old: Version, new: Version) -> Callable[[Key], bool]:
     def is_redrawn(key: Key) -> bool:
         scope = scope_of(key)
         dataset = scope[1] if "datasets" in scope[:1] else new.settings.get((*scope, "dataset"))
-        table = new.settings.get(("datasets", str(dataset), "path"))
-        has_new_data = table in tables if scope else bool(tables)
+        files = {new.settings.get(("datasets", str(dataset), file)) for file in ("path", "test")}
+        has_new_data = bool(tables & files if scope else tables)
         return has_new_data or any(seed[: len(scope)] == scope for seed in seeds)
 
     return is_redrawn
