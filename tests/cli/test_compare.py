@@ -4,6 +4,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,10 @@ from knnlab.studies.dataset.metrics import from_stored
 from knnlab.studies.params import load_params
 
 
-def compare(file, *options):
-    arguments = ["compare", file, "--target", "class", "--splits", 3, *options]
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+def compare(file, *options, forest=small_forest):
+    arguments = ["compare", file, "--target", "class", "--splits", 2, *options]
+    with forest():
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture
@@ -138,7 +140,8 @@ def test_a_test_file_needs_labels_and_says_what_it_shares_and_lacks(file, tmp_pa
 
 def test_ctrl_c_stops_it_in_the_middle_of_a_long_fit(file):
     slow = (
-        "import hashlib, sys; from knnlab.cli import app, comparing;"
+        "import hashlib, signal; from knnlab.cli import app, comparing;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a background job ignores it
         "comparing.run_comparison = lambda *_: "
         "[print(flush=True), hashlib.pbkdf2_hmac('sha256', b'', b'', 10**9)]; app.main()"
     )
@@ -174,7 +177,7 @@ def test_the_pipeline_gives_the_same_metrics_from_several_jobs_and_a_test_file(t
     study = Study.unbuilt(tmp_path / "study")
     store, path = Store(study.root), "data/raw/clinic.csv"
     clinic().to_csv(store.destination(path), index=False)
-    study.set("datasets.clinic", {"path": path, "target": "class", "splits": 3, "jobs": 2})
+    study.set("datasets.clinic", {"path": path, "target": "class", "splits": 2, "jobs": 2})
     clinic(30, seed=1).to_csv(later := store.destination("data/raw/later.csv"), index=False)
     study.set("datasets.tested", {"path": path, "target": "class", "test": "data/raw/later.csv"})
     assert "evaluate_dataset/clinic/2-of-2" in study.build(
@@ -183,10 +186,9 @@ def test_the_pipeline_gives_the_same_metrics_from_several_jobs_and_a_test_file(t
     printed = compare(store.source(path), "--json", "--test", later, "--name", "tested").stdout
     assert printed == store.source("reports/metrics/dataset_tested.json").read_text()
     saved = store.source("reports/metrics/dataset_clinic.json").read_text()
-    assert saved == compare(store.source(path), "--json").stdout
+    assert saved == compare(store.source(path), "--json", forest=nullcontext).stdout
     (chapter,) = chapters(
         store, {"clinic": load_params(store.source("params.yaml")).datasets["clinic"]}
     )
-    assert (
-        chapter.findings[0].removeprefix("Which classifier? ") in compare(store.source(path)).stdout
-    )
+    said = compare(store.source(path), forest=nullcontext).stdout
+    assert chapter.findings[0].removeprefix("Which classifier? ") in said

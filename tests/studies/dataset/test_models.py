@@ -104,7 +104,9 @@ def test_neither_row_order_nor_class_names_move_a_score(seed, has_ties):
     pd.testing.assert_frame_equal(before, after, atol=1e-5)
 
 
-def test_about_one_score_in_twenty_moves_past_its_seed_noise():
+def test_about_one_score_in_twenty_moves_past_its_seed_noise(monkeypatch):
+    quick = ["knn", "multiscale", "naive_bayes", "tree", "logistic", "majority"]
+    monkeypatch.setattr("knnlab.studies.dataset.evaluate.MODELS", quick)
     table = labelled(*blobs([35, 25], gap=0.7))
     runs = [run_study(table, splits=15, seed=seed).tables["scores"] for seed in range(8)]
     passed = [

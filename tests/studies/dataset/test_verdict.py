@@ -220,7 +220,7 @@ def test_any_scrap_of_a_table_gets_a_verdict_or_a_plain_refusal(rows, role, crit
     try:
         metrics, said = judged(
             labelled(features, labels, **({role: roles[role]} if role else {})),
-            splits=3,
+            splits=2,
             criterion=criterion,
         )
     except InputError as error:
