@@ -1,6 +1,5 @@
-"""Notebooks really run: by `knnlab grade` under Colab's libraries and ours, and by otter."""
+"""Notebooks really run, by `knnlab grade` and by otter. The TA's walk-through uses Colab's."""
 
-import html
 import sys
 from pathlib import Path
 
@@ -8,18 +7,12 @@ import pandas as pd
 import psutil
 import pytest
 from section_kits import kit, otter_results, rewritten, with_cells
-from studies_on_disk import ENVIRONMENT, Study
+from studies_on_disk import Study
 
-from knnlab.kit.grading import PLACEHOLDER, mark_notebooks
+from knnlab.kit.grading import mark_notebooks
 from knnlab.kit.marks import FULL_MARKS
-from knnlab.kit.questions import QUESTIONS
 
 pytest.importorskip("otter")
-
-CODED_BY_REPLACE = {
-    "(labels == POSITIVE).astype(int)": "labels.replace({'malignant': 1, 'benign': 0})"
-}
-WRITTEN = "=SUM(1) <b>area</b>"
 
 
 @pytest.fixture(scope="module")
@@ -50,39 +43,6 @@ def careless(solution):
             "shell_fractions = [": "import no_such_library; shell_fractions = [",
         },
     )
-
-
-def test_a_class_is_marked_under_colabs_libraries(course, monkeypatch):
-    monkeypatch.setitem(ENVIRONMENT, "VIRTUAL_ENV", sys.prefix)  # as ./run sets it
-    solution = from_the_kit(course, "staff/solution.ipynb")
-    on_colab = with_cells(
-        rewritten(solution, CODED_BY_REPLACE),
-        "%matplotlib inline\nimport seaborn, statsmodels, sklearn, tqdm.notebook\n"
-        "for version in tqdm.notebook.tqdm([sklearn.__version__]): pass",
-        "if globals().get('version') != '1.6.1' or pd.__version__ != '2.2.3': del y",
-    )
-    blank = from_the_kit(course, "student/activity.ipynb").replace(PLACEHOLDER, WRITTEN, 1)
-    course.write("class/colab/activity.ipynb", on_colab)
-    course.write("class/colab/.ipynb_checkpoints/activity.ipynb", "")
-    course.write("class/=blank.ipynb", blank)
-    course.write("class/broken.ipynb", solution[:500])
-    course.write("class/essay.pdf", "")
-
-    result = grade(course, "A1", "class", "--out", "marks.csv")
-    assert "runs students' code" in result.stderr and "2/3  broken.ipynb: 0" in result.stderr
-    assert "broken.ipynb: It cannot be read" in result.stdout and "essay.pdf" in result.stdout
-    marks = pd.read_csv(course.root / "marks.csv")
-    assert list(marks) == ["file", "total", *(question.title for question in QUESTIONS)]
-    assert dict(marks[["file", "total"]].to_numpy()) == {
-        "'=blank.ipynb": 0,
-        "broken.ipynb": 0,
-        "colab/activity.ipynb": FULL_MARKS,
-    }
-    answers = pd.read_csv(course.root / "marks_answers.csv", index_col="file")
-    written = answers.loc["'=blank.ipynb"].drop("feedback").dropna()
-    assert written.tolist() == [f"'{WRITTEN}"] and written.index[0].startswith("Discuss. Which")
-    page = (course.root / "marks_answers.html").read_text(encoding="utf-8")
-    assert WRITTEN not in page and WRITTEN in html.unescape(page)
 
 
 def test_the_installed_libraries_can_mark_instead(course):

@@ -9,6 +9,7 @@ from base64 import b64decode
 import numpy as np
 import pandas as pd
 import pytest
+from studies_on_disk import jobs_in
 
 from knnlab.results.store import Store
 from knnlab.studies.sections.teaching import KNOWLEDGE_CHECKS
@@ -45,6 +46,7 @@ def shares_in(value):
 
 @pytest.fixture(scope="module")
 def published(built, tmp_path_factory):
+    """Published with the table's rows, and then again once they are no longer allowed."""
     study = built.copy(tmp_path_factory.mktemp("public") / "study")
     rng = np.random.default_rng(0)
     ill = rng.random(130) < 0.4
@@ -55,18 +57,32 @@ def published(built, tmp_path_factory):
     study.set("datasets.clinic", {"path": "data/raw/clinic.csv", "target": "state"})
     study.set("sections.own", {"dataset": "clinic", "positive": "ill", "seed": 3})
     study.set("sections.B1", None)
-    result = study.run("snakemake", "public", "reports/keys/own.html", "--cores", "2")
+    study.set("public.datasets", ["clinic"])
+    jobs = study.build("public", "reports/keys/own.html")
+    # A new section reruns nothing of another's, which needs only its kit.
+    others = {job for job in jobs if not job.endswith(("/own", "/clinic"))}
+    assert others == {"kit_section/A1", "publish"}
+    assert built.results().items() <= study.results().items()
+    assert PRIVATE_VALUE in readable(files_in(study)["sections/own/data.csv"])
+
+    study.set("public", None)
+    study.write("reports/public/mine.txt", "the user's")
+    result = study.run("snakemake", "public", "--cores", "2")
+    assert jobs_in(result) == {"publish"}
     assert "section own's data.csv is your own data" in result.stderr
-    assert "warning: reports/public" not in result.stderr
+    assert re.findall(r"warning: (\S+) is not", result.stderr) == ["reports/public/mine.txt"]
     return study
 
 
 def test_it_holds_the_handouts_and_its_links_stay_inside_it(published):
     files = files_in(published)
     handouts = {f"sections/{s}/{n}" for s in SECTIONS for n in ("activity.ipynb", "problems.html")}
-    assert files.keys() == {"index.html", "sections/A1/data.csv", *handouts}
+    assert files.keys() == {"index.html", "mine.txt", "sections/A1/data.csv", *handouts}
     pages = "".join(readable(path) for path in files.values() if path.suffix == ".html")
-    assert set(re.findall(r'(?:href|src)="(?!#)(.*?)"', pages)) == files.keys() - {"index.html"}
+    assert set(re.findall(r'(?:href|src)="(?!#)(.*?)"', pages)) == {
+        "sections/A1/data.csv",
+        *handouts,
+    }
     assert not any(PRIVATE_VALUE in readable(path) for path in files.values())
 
 
@@ -107,25 +123,3 @@ def test_it_holds_none_of_a_sections_answers(published, section):
     assert [line for line in solutions if line in text] == []
     assert ".fit(" not in text and "cross_val_score(" not in text
     assert not re.search(r"\b[0-9a-f]{64}\b|receipt", text)  # a digest would confirm a guess
-
-
-def test_rows_are_published_only_while_they_are_listed(published, tmp_path):
-    study = published.copy(tmp_path / "study")
-    study.set("public.datasets", ["clinic"])
-    assert study.build("public") == {"publish"}
-    assert PRIVATE_VALUE in readable(files_in(study)["sections/own/data.csv"])
-
-    study.set("public", None)
-    study.set("sections.A1", None)
-    study.write("reports/public/sections/A1/mine.txt", "the user's")
-    result = study.run("snakemake", "public", "--cores", "1")
-    assert re.findall(r"warning: (\S+) is not", result.stderr) == [
-        "reports/public/sections/A1/mine.txt"
-    ]
-    left = {path for path in files_in(study) if path.startswith("sections/")}
-    assert left == {
-        "sections/A1/mine.txt",
-        "sections/own/activity.ipynb",
-        "sections/own/problems.html",
-    }
-    assert "A1" not in readable(files_in(study)["index.html"])

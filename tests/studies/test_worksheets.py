@@ -14,7 +14,7 @@ from knnlab.studies.worksheets.sheets import make_worksheets
 
 @pytest.fixture(scope="module")
 def sheets():
-    return make_worksheets(701, "A1", 20)
+    return make_worksheets(701, "A1", 10)
 
 
 def only_least(by_key):

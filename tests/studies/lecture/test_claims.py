@@ -7,6 +7,7 @@ from studies_on_disk import jobs_in
 from knnlab.errors import InputError
 from knnlab.params.loading import validated
 from knnlab.results.blocks import Table
+from knnlab.results.store import Store
 from knnlab.studies.lecture.chapter import claims_chapter
 from knnlab.studies.lecture.claims import CLAIMS, check_claims, holds
 from knnlab.studies.lecture.settings import StatedClaims
@@ -82,20 +83,19 @@ def test_false_claims_about_any_metric_are_named_and_rerun_no_experiment(study):
     study.add_rule("mine", outputs=["reports/metrics/mine.json"])
     best_k = json.loads((study.root / "reports/metrics/section_A1.json").read_text())["best_k"]
     study.set("claims", {"iris_best_k": 7, "section_A1.best_k": best_k, "mine.depth": 5})
-    result = study.run("snakemake", "--cores", "2")
-    assert jobs_in(result) == {"mine", "check_claims", "report"}
-    again = study.run("snakemake", "claims", "--cores", "2")
-    assert not jobs_in(again)
+    result, again = (study.run("snakemake", "claims", "--cores", "2") for _ in range(2))
+    assert jobs_in(result) == {"mine", "check_claims"} and not jobs_in(again)
     for run in (result, again):
         assert re.findall("false claim: (.*)", run.stderr) == [
             "iris_best_k is stated as 7, but computed as 13",
             "mine.depth is stated as 5, but computed as 4",
         ]
-    page = (study.root / "reports/index.html").read_text(encoding="utf-8")
-    assert "Iris: best k: stated 7, computed 13" in page
+    assert (
+        "Iris: best k: stated 7, computed 13." in claims_chapter(Store(study.root)).notices[0].items
+    )
 
     study.set("claims", {"section_Z9.best_k": 3})
-    result = study.run("snakemake", "--cores", "2", check=False)
+    result = study.run("snakemake", "claims", "--cores", "2", check=False)
     assert "no rule writes reports/metrics/section_Z9.json" in result.stderr
     assert result.returncode and not jobs_in(result) and "false claim" not in result.stderr
 

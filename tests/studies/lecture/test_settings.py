@@ -15,6 +15,7 @@ from knnlab.results.store import Store
 from knnlab.studies.lecture.outputs import parts
 from knnlab.studies.lecture.settings import LectureSettings
 from knnlab.studies.params import load_params, parse_params
+from knnlab.tracking.receipts import read_receipts
 
 SMALLEST = """
 lecture:
@@ -145,8 +146,9 @@ def test_a_bad_setting_is_refused_in_a_line(settings, message):
         validated(LectureSettings, settings)
 
 
-def test_a_job_reruns_only_for_the_settings_that_it_uses(study):
-    study.set("lecture.iris.features", ["sepal width", "petal width"])
-    jobs = study.build("-n")
-    assert "lecture_examples" in jobs
-    assert not jobs & {"lecture_geometry", "repeat_lecture", "draw_lecture/fresh_seeds"}
+def test_a_job_depends_only_on_the_settings_that_it_uses(built):
+    receipts = read_receipts(built.root)
+    readers = {job for job in receipts if "lecture.iris.max_k" in receipts[job].settings}
+    assert readers == {"repeat_lecture"}  # and not the features that are drawn, nor the seed
+    readers = {job for job in receipts if "lecture.iris" in receipts[job].settings}
+    assert readers == {"lecture_examples"}

@@ -47,23 +47,6 @@ def test_the_build_gives_the_courses_values(
         )
 
 
-def test_a_new_section_on_a_users_table_changes_no_other(study):
-    table = clinic()
-    rows = table.features.assign(diagnosis=table.labels)
-    (study.root / "data/raw").mkdir(exist_ok=True)
-    rows.to_csv(study.root / "data/raw/clinic.csv", index=False)
-    before = study.results()
-    study.set("datasets.clinic", {"path": "data/raw/clinic.csv", "target": "diagnosis"})
-    study.set("sections.C_1", {"dataset": "clinic", "positive": "mild", "seed": 1})
-    jobs = study.build("sections")
-    assert jobs == {"export_table/clinic"} | {
-        f"{job}_section/C_1" for job in ("slice", "evaluate", "draw")
-    }
-    after = study.results()
-    assert before.items() <= after.items()
-    assert "reports/keys/C_1.html" in after
-
-
 def test_no_group_is_on_both_sides_of_the_split_or_of_a_fold():
     built = section("grouped")
     rows = built.tables["rows"]
