@@ -23,7 +23,7 @@ def test_bins_balls_and_shells(metrics):
 
 
 def test_distances(results):
-    tables = results.read_tables("lecture", "distances")
+    tables = results.read_tables("lecture", "geometry")
     ratios = tables["distance_ratios"].groupby("metric")["ratio"].agg(list)
     assert ratios["euclidean"] == approx([2699.982, 356.654, 1.974, 1.228], abs=5e-4)
     assert ratios["manhattan"] == approx([3694.569, 315.760, 2.032, 1.255], abs=5e-4)
@@ -40,7 +40,7 @@ def test_circles(metrics):
 
 
 def test_two_neighbors_from_the_training_half(results):
-    points = results.read_tables("lecture", "circles")["circles_halves"]
+    points = results.read_tables("lecture", "examples")["circles_halves"]
     X, y, train = points[["x", "y"]], points["class"] == "inner", ~points["is_test"]
     expected = KNeighborsClassifier(2).fit(X[train], y[train]).predict(X)
     assert (points["predicted"] == "inner").tolist() == expected.tolist()
@@ -55,7 +55,7 @@ def test_the_majority_is_accurate_and_finds_nothing(metrics):
 def test_iris(metrics, results):
     assert (metrics["iris"]["best_k"], metrics["iris"]["best_accuracy"]) == (13, 0.9692)
     assert metrics["iris"]["best_accuracy_se"] == approx(0.0032, abs=5e-5)
-    accuracy = results.read_tables("lecture", "iris")["iris_accuracy"].set_index("k")
+    accuracy = results.read_tables("lecture", "real_data")["iris_accuracy"].set_index("k")
     assert accuracy["test_accuracy"][[9, 11]].tolist() == [0.9668, 0.9660]
     assert metrics["iris_tree"]["best_leaves"] == 9
 
@@ -77,7 +77,7 @@ def test_digits(metrics, held_out, accuracy):
 
 def test_bayes(metrics, results):
     assert metrics["bayes"]["meningitis_posterior"] == 0.0015
-    tables = results.read_tables("lecture", "bayes")
+    tables = results.read_tables("lecture", "real_data")
     products = tables["tax_product"].query("term == 'product'")
     assert products["working"].tolist() == ["8/35", "0", "7/36", "1/25"]
     largest = tables["parameter_counts"].groupby("counted").last()
