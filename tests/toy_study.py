@@ -43,6 +43,7 @@ class Toy(Study):
         toy.edit("src/knnlab/tracking/warm.py", "list(PRELOADED)", '[["markupsafe"]]')
         toy.git("add", ".")
         toy.git("commit", "--message", "Cut the workflow down")
+        toy.git("repack", "-d")  # fewer files to copy
         return toy
 
     def at(self, root):
