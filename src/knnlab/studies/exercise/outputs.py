@@ -1,7 +1,7 @@
 """The names of the exercise's tables and figures."""
 
 from knnlab.results.paths import Outputs
-from knnlab.studies.exercise.settings import Problem, is_number
+from knnlab.studies.exercise.problem import Problem, is_number
 
 _MOST_MAPPED_CLASSES = 5
 

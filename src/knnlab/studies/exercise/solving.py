@@ -11,7 +11,7 @@ import numpy as np
 from knnlab.classifiers.features import Features, read_features, show_value
 from knnlab.classifiers.space import Space, fit_space
 from knnlab.classifiers.weights import class_prototypes, class_spreads
-from knnlab.studies.exercise.settings import Problem, is_number
+from knnlab.studies.exercise.problem import Problem, is_number
 
 _ROUNDING = 1e-14  # the most that a difference is out by, as a share of the numbers subtracted
 

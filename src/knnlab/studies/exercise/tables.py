@@ -12,7 +12,7 @@ from knnlab.classifiers.features import show_value
 from knnlab.results.store import Metrics, Tables
 from knnlab.results.wording import joined
 from knnlab.studies.exercise.outputs import fits_a_plane
-from knnlab.studies.exercise.settings import ROW_NAME, Problem
+from knnlab.studies.exercise.problem import ROW_NAME, Problem
 from knnlab.studies.exercise.solving import Distances, Solution, solve_exercise
 
 _LONGEST_DENOMINATOR = 1000

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from knnlab.studies.exercise.settings import Problem
+from knnlab.studies.exercise.problem import Problem
 from knnlab.studies.exercise.solving import Solution, solve_exercise
 from knnlab.studies.worksheets.bayes import BayesProblem, bayes_problem
 
