@@ -69,6 +69,16 @@ def test_nothing_is_learnt_from_test_rows():
         pd.testing.assert_frame_equal(moved.tables[name], section("fixed").tables[name])
 
 
+def test_staff_are_warned_where_ties_let_any_answer_pass(caplog):
+    table = LabelledTable(
+        pd.DataFrame({"x": [0.0, 0, 1, 1] * 10}), pd.Series(list("ab") * 20, name="class")
+    )
+    wanted = {"dataset": "coarse", "positive": "a", "seed": 0, "max_k": 3}
+    (note,) = work_through("C1", table, wanted).metrics["notes"]
+    assert "any 5-NN accuracy from 0.00 to 1.00" in note and note in caplog.text
+    assert section("A1").metrics["notes"] == []
+
+
 def smallest(values):
     labels = pd.Series(["a", "b"] * 8, name="class")
     return LabelledTable(pd.DataFrame({"x": values}, dtype=float), labels)

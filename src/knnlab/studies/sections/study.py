@@ -1,6 +1,8 @@
 """One section's tables and metrics."""
 
+import logging
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,7 +13,7 @@ from knnlab.classifiers.bayes_working import BayesWorking
 from knnlab.evaluation.splits import random_splits
 from knnlab.io.labelled import LabelledTable
 from knnlab.results.store import Metrics, Tables
-from knnlab.studies.activity import NOISE_COLUMNS, TEST_SHARE
+from knnlab.studies.activity import FIRST_K, NOISE_COLUMNS, TEST_SHARE
 from knnlab.studies.noise import follow_models, summarise
 from knnlab.studies.sections import split, steps
 from knnlab.studies.sections.records import Answers, ByHand, Products, SectionMetrics, Side
@@ -21,6 +23,7 @@ from knnlab.studies.sections.ties import accepted_ranges
 from knnlab.studies.worksheets.bayes import BayesProblem, bayes_problem
 
 NOISE_SPLITS = 5
+_WIDEST_USEFUL_RANGE = 0.2  # of the accuracies that ties allow; a wider one lets a guess pass
 
 
 def study_section(
@@ -75,7 +78,7 @@ def study_section(
         "max_k": problem.max_k,
         "rows_under_noise": len(noisiest.y),
         "selected_columns": selected,
-        "notes": table.notes,
+        "notes": [*table.notes, *_tie_warnings(name, tables["accepted"])],
         **answers,
         "cv_accuracy_se": right.choice.standard_error,
         "k_within_one_error": list(right.choice.close),
@@ -98,6 +101,17 @@ def _all_answers(
     problems = {f"noise.{count}.knn": each for count, each in noisy.items()}
     problems |= {f"rescue.{name}": replace(noisiest, X=X) for name, X in rescued.items()}
     return answers, problems
+
+
+def _tie_warnings(name: str, accepted: pd.DataFrame) -> Iterator[str]:
+    low, high = accepted.set_index("answer").loc["accuracy_scaled", ["low", "high"]]
+    if high - low > _WIDEST_USEFUL_RANGE:
+        warning = (
+            f"So many rows are equally far apart that any {FIRST_K}-NN accuracy from {low:.2f} to "
+            f"{high:.2f} is marked right. Read the students' code, or choose other columns."
+        )
+        logging.getLogger("knnlab").warning("warning: section %s: %s", name, warning)
+        yield warning
 
 
 def _side(labels: np.ndarray) -> Side:
