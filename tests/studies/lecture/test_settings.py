@@ -148,7 +148,9 @@ def test_a_bad_setting_is_refused_in_a_line(settings, message):
 
 def test_a_job_depends_only_on_the_settings_that_it_uses(built):
     receipts = read_receipts(built.root)
-    readers = {job for job in receipts if "lecture.iris.max_k" in receipts[job].settings}
-    assert readers == {"repeat_lecture"}  # and not the features that are drawn, nor the seed
-    readers = {job for job in receipts if "lecture.iris" in receipts[job].settings}
-    assert readers == {"lecture_examples"}
+    for key, jobs in {
+        "lecture.shell": {"lecture_geometry"},
+        "lecture.varying_k": {"lecture_examples"},
+        "lecture.iris": {"lecture_examples", "repeat_lecture"},
+    }.items():
+        assert {job for job in receipts if key in receipts[job].settings} == jobs

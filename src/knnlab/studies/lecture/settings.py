@@ -1,8 +1,4 @@
-"""The settings of the lecture's examples, and the values that it states.
-
-The defaults are the course's own. A class named `...Trials` holds the part of an example's
-settings that its reruns on fresh seeds read too.
-"""
+"""The settings of the lecture's examples, with the course's own as defaults; and its claims."""
 
 import math
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -98,23 +94,17 @@ class Shell(Settings):
     max_dimensions: Annotated[int, _within(3, 10_000)] = 300
 
 
-class DistanceTrials(Settings):
+class Distances(Settings):
     points: Annotated[int, _within(10, 2000)] = 1000
     dimensions: Annotated[
         list[Annotated[int, _within(4, 5000)]], _up_to(4), AfterValidator(sorted)
     ] = Field(default=[100, 1000])
-
-
-class Distances(DistanceTrials):
     seed: Seed = 0
 
 
-class ConcentrationTrials(Settings):
+class Concentration(Settings):
     points: Annotated[int, _within(10, 2000)] = 1000
     max_dimensions: Annotated[int, _within(2, 1000)] = 100
-
-
-class Concentration(ConcentrationTrials):
     seed: Seed = 0
 
 
@@ -132,22 +122,13 @@ class _KRange(Settings):
         return self
 
 
-class CircleTrials(_KRange):
+class Circles(_KRange):
     min_k: _K = 1
     max_k: Annotated[int, _within(1, 100)] = 9
     points: Annotated[int, _within(10, 2000)] = 100
     noise: Annotated[float, _within(0, 10)] = 0.1
     factor: Annotated[float, _within(0, 0.99)] = 0.5
     test_share: _TestShare = 0.5
-
-    @model_validator(mode="after")
-    def _range_fits(self) -> Self:
-        fewest = min(self.points // 2, _training_rows(self.points, self.test_share))
-        _check_at_most("max_k", self.max_k, fewest, "the number of training points")
-        return self
-
-
-class Circles(CircleTrials):
     ks: Annotated[list[_K], _up_to(3)] = Field(default=[5, 3])
     tree_leaves: _Leaves = 5
     seed: Seed = 1
@@ -155,6 +136,8 @@ class Circles(CircleTrials):
 
     @model_validator(mode="after")
     def _ks_fit(self) -> Self:
+        fewest = min(self.points // 2, _training_rows(self.points, self.test_share))
+        _check_at_most("max_k", self.max_k, fewest, "the number of training points")
         _check_at_most("each of ks", max(self.ks), self.points // 2, "half of the points")
         return self
 
@@ -173,31 +156,25 @@ class Imbalance(Settings):
         return self
 
 
-class IrisTrials(_KRange):
+class Iris(_KRange):
     test_share: _TestShare = 0.33
-
-    @model_validator(mode="after")
-    def _range_fits(self) -> Self:
-        rows = _training_rows(_IRISES, self.test_share)
-        _check_at_most("max_k", self.max_k, rows, "the number of training flowers")
-        return self
-
-
-class Iris(IrisTrials):
     features: list[_Measurement] = Field(default=["sepal length", "petal length"])
     seed: Seed = 0
 
     @model_validator(mode="after")
-    def _span_a_plane(self) -> Self:
+    def _can_be_drawn(self) -> Self:
+        rows = _training_rows(_IRISES, self.test_share)
+        _check_at_most("max_k", self.max_k, rows, "the number of training flowers")
         if not len(self.features) == len(set(self.features)) == 2:
             raise ValueError(f"features must name two measurements to draw (got {self.features})")
         return self
 
 
-class TreeTrials(Settings):
+class IrisTree(Settings):
     min_leaves: _Leaves = 3
     max_leaves: _Leaves = 19
     test_share: _TestShare = 0.1
+    seed: Seed = 0
 
     @property
     def leaves(self) -> range:
@@ -209,24 +186,17 @@ class TreeTrials(Settings):
         return self
 
 
-class IrisTree(TreeTrials):
-    seed: Seed = 0
-
-
-class DigitTrials(_KRange):
+class Digits(_KRange):
     max_k: Annotated[int, _within(1, 50)] = 19
     test_shares: Annotated[list[_TestShare], _up_to(3)] = Field(default=[0.33, 0.1])
+    k: Annotated[int, _within(1, 7)] = 3
+    seed: Seed = 0
 
     @model_validator(mode="after")
     def _are_told_apart(self) -> Self:
         if len({round(100 * share) for share in self.test_shares}) < len(self.test_shares):
             raise ValueError("test_shares must differ when rounded to whole percentages")
         return self
-
-
-class Digits(DigitTrials):
-    k: Annotated[int, _within(1, 7)] = 3
-    seed: Seed = 0
 
 
 class Bayes(Settings):

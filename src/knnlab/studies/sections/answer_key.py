@@ -42,6 +42,10 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
     say = TalkingPoints(metrics, section.dataset)
     by_hand = metrics["by_hand"]
     query = ", ".join(f"{column} = {value}" for column, value in by_hand["query"].items())
+    tied = (
+        f"A tied vote goes to class 0. At this k, that decides {metrics['tied_votes']:,} of the "
+        "folds' predictions."
+    )
     parts: dict[str, list[Block]] = {
         "1 and 2. Split, then scale": [
             figures["scaling"],
@@ -52,15 +56,7 @@ def render_answer_key(store: Store, name: str, section: SectionSettings) -> str:
         "3. Choose k and the distance": [
             figures["choice_of_k"],
             Heading(f"{choice_name(metrics)}: {decimals(metrics['cv_accuracy'])} over the folds"),
-            Bullets(
-                [
-                    say.choice(),
-                    say.runner_up(tables["choice_of_k"]),
-                    say.inside_folds(),
-                    f"A tied vote goes to class 0. At this k, that decides "
-                    f"{metrics['tied_votes']:,} of the folds' predictions.",
-                ]
-            ),
+            Bullets([say.choice(), say.runner_up(tables["choice_of_k"]), say.inside_folds(), tied]),
         ],
         "4. Compare three classifiers": [
             figures["confusion"],
@@ -212,21 +208,16 @@ def _working_tables(working: pd.DataFrame) -> Beside:
 def _mistakes(metrics: SectionMetrics) -> list[Block]:
     """A narrow table for each mistake, of the answers that it changes; two abreast if they fit."""
     right = _handed_in(metrics)
+    possible = {name: each for name, each in MISTAKES.items() if name in metrics["mistakes"]}
     tables: list[list[Block]] = []
-    for name, mistake in MISTAKES.items():
-        if name in metrics["mistakes"]:
-            given = _handed_in(metrics["mistakes"][name])
-            changed = [(answer, text) for answer, text in given.items() if text != right[answer]]
-            shown = changed or [("All in this key", "unchanged; the arrays give it away")]
-            tables.append(
-                [Table(mistake.title, pd.DataFrame(shown, columns=["Answer", "Becomes"]))]
-            )
-    hints = [f"{m.title}. {m.hint}" for name, m in MISTAKES.items() if name in metrics["mistakes"]]
+    for name, mistake in possible.items():
+        given = _handed_in(metrics["mistakes"][name])
+        changed = [(answer, text) for answer, text in given.items() if text != right[answer]]
+        shown = changed or [("All in this key", "unchanged; the arrays give it away")]
+        tables.append([Table(mistake.title, pd.DataFrame(shown, columns=["Answer", "Becomes"]))])
     return [
-        Bullets(hints),
-        Paragraph(
-            "What each usual mistake gives on this slice. An answer not listed is unchanged."
-        ),
+        Bullets([f"{mistake.title}. {mistake.hint}" for mistake in possible.values()]),
+        Paragraph("What each mistake gives on this slice. An answer not listed is unchanged."),
         *(Beside(left, right or []) for left, right in zip_longest(tables[::2], tables[1::2])),
     ]
 

@@ -67,7 +67,7 @@ def varying_k(settings: lecture.VaryingK) -> tuple[Tables, Metrics]:
     }
 
 
-def make_rings(settings: lecture.CircleTrials, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def make_rings(settings: lecture.Circles, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return make_circles(
         settings.points, noise=settings.noise, factor=settings.factor, random_state=seed
     )

@@ -6,13 +6,13 @@ Here all k, and all sizes of tree, share a seed's splits, which is the fair way 
 import json
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris
 
 from knnlab.evaluation.sweep import sweep_k
+from knnlab.params.base import Settings
 from knnlab.results.store import Tables
 from knnlab.studies.lecture import settings as lecture
 from knnlab.studies.lecture.claims import Value, agreed
@@ -23,29 +23,30 @@ _FIRST_SEED = 1000
 _COSTLY_SHARE = 0.2  # of the seeds, for trees, digits and the distances of 1,000 points
 
 
-class Trials(NamedTuple):
-    """The settings of the examples that are rerun, by their keys in `lecture`."""
+class Repeated(Settings):
+    """The part of `lecture` that is run again."""
 
-    iris: lecture.IrisTrials
-    iris_tree: lecture.TreeTrials
-    circles: lecture.CircleTrials
-    digits: lecture.DigitTrials
-    distances: lecture.DistanceTrials
-    concentration: lecture.ConcentrationTrials
+    splits: int
+    fresh_seeds: int
+    iris: lecture.Iris
+    iris_tree: lecture.IrisTree
+    circles: lecture.Circles
+    digits: lecture.Digits
+    distances: lecture.Distances
+    concentration: lecture.Concentration
 
 
-def run(trials: Trials, splits: int, count: int) -> Tables:
+def run(settings: Repeated) -> Tables:
     """What each seed gives for each claim, and iris over all the seeds' splits together."""
-    seeds = range(_FIRST_SEED, _FIRST_SEED + count)
-    few = seeds[: math.ceil(_COSTLY_SHARE * count)]
-    (X, y), ks = load_iris(return_X_y=True), trials.iris.k_range
-    on_iris = _knn_curves(X, y, ks, [trials.iris.test_share], splits, seeds)
-    rings = {seed: examples.make_rings(trials.circles, seed) for seed in seeds}
+    splits, seeds = settings.splits, range(_FIRST_SEED, _FIRST_SEED + settings.fresh_seeds)
+    few = seeds[: math.ceil(_COSTLY_SHARE * len(seeds))]
+    (X, y), ks = load_iris(return_X_y=True), settings.iris.k_range
+    on_iris = _knn_curves(X, y, ks, [settings.iris.test_share], splits, seeds)
+    rings = {seed: examples.make_rings(settings.circles, seed) for seed in seeds}
     outcomes = [examples.outcome_on_second_half(*ring) for ring in rings.values()]
-    on_rings = [
-        _knn_curves(*ring, trials.circles.k_range, [trials.circles.test_share], splits, [seed])[0]
-        for seed, ring in rings.items()
-    ]
+    ring_ks, shares = settings.circles.k_range, [settings.circles.test_share]
+    on_rings = [_knn_curves(*rings[seed], ring_ks, shares, splits, [seed])[0] for seed in seeds]
+    trees = settings.iris_tree
     found: dict[str, Sequence[Value]] = {
         "iris_best_k": [curve.best for curve in on_iris],
         "iris_error_bar_overlaps": [curve.overlapping for curve in on_iris],
@@ -54,13 +55,13 @@ def run(trials: Trials, splits: int, count: int) -> Tables:
             for score in ("accuracy", "precision", "recall")
         },
         "circles_best_k": [curve.best for curve in on_rings],
-        "iris_tree_best_leaves": [_best_tree(X, y, trials.iris_tree, splits, seed) for seed in few],
-        "digits_best_k": _best_on_digits(trials.digits, splits, few),
+        "iris_tree_best_leaves": [_best_tree(X, y, trees, splits, seed) for seed in few],
+        "digits_best_k": _best_on_digits(settings.digits, splits, few),
         "min_over_average_climbs": [
-            geometry.min_over_average_climbs(trials.concentration, seed) for seed in few
+            geometry.min_over_average_climbs(settings.concentration, seed) for seed in few
         ],
         "cosine_concentrates_less": [
-            geometry.cosine_concentrates_less(trials.distances, seed) for seed in few
+            geometry.cosine_concentrates_less(settings.distances, seed) for seed in few
         ],
     }
     rows = [
@@ -96,15 +97,15 @@ def _knn_curves(
 
 
 def _best_tree(
-    X: np.ndarray, y: np.ndarray, trees: lecture.TreeTrials, splits: int, seed: int
+    X: np.ndarray, y: np.ndarray, trees: lecture.IrisTree, splits: int, seed: int
 ) -> int:
     random = np.random.RandomState(seed)
     drawn = draw_splits(random, len(X), trees.test_share, splits)
     return Curve("leaves", trees.leaves, tree_accuracy(X, y, trees.leaves, drawn, random)).best
 
 
-def _best_on_digits(trials: lecture.DigitTrials, splits: int, seeds: Sequence[int]) -> list[Value]:
+def _best_on_digits(digits: lecture.Digits, splits: int, seeds: Sequence[int]) -> list[Value]:
     X, y = real_data.shuffled_digits()
-    curves = _knn_curves(X, y, trials.k_range, trials.test_shares, splits, seeds)
+    curves = _knn_curves(X, y, digits.k_range, digits.test_shares, splits, seeds)
     bests = np.reshape([curve.best for curve in curves], (len(seeds), -1))
     return [agreed(of_seed) for of_seed in bests.tolist()]

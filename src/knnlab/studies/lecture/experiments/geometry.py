@@ -151,12 +151,12 @@ def distances(normal: lecture.Distances, uniform: lecture.Concentration) -> tupl
     }
 
 
-def cosine_concentrates_less(settings: lecture.DistanceTrials, seed: int) -> bool:
+def cosine_concentrates_less(settings: lecture.Distances, seed: int) -> bool:
     cloud = np.random.RandomState(seed).normal(size=(settings.points, settings.dimensions[0]))
     return _cosine_above_euclidean(_distance_ratios([cloud], ["euclidean", "cosine"]), settings)
 
 
-def min_over_average_climbs(settings: lecture.ConcentrationTrials, seed: int) -> bool:
+def min_over_average_climbs(settings: lecture.Concentration, seed: int) -> bool:
     return _climbs(_concentration(settings.points, _judged_at(settings), seed), settings)
 
 
@@ -199,16 +199,16 @@ def _concentration(count: int, dimensions: Sequence[int], seed: int) -> pd.DataF
     return pd.DataFrame(rows, columns=["dimensions", "minimum", "average", "ratio"])
 
 
-def _cosine_above_euclidean(ratios: pd.DataFrame, settings: lecture.DistanceTrials) -> bool:
+def _cosine_above_euclidean(ratios: pd.DataFrame, settings: lecture.Distances) -> bool:
     ratio = ratios[ratios["dimensions"] == settings.dimensions[0]].set_index("metric")["ratio"]
     return bool(ratio["cosine"] > ratio["euclidean"])
 
 
-def _judged_at(settings: lecture.ConcentrationTrials) -> list[int]:
+def _judged_at(settings: lecture.Concentration) -> list[int]:
     most = settings.max_dimensions
     return [*(d for d in _STRIDES if 2 * d <= most), most]
 
 
-def _climbs(concentration: pd.DataFrame, settings: lecture.ConcentrationTrials) -> bool:
+def _climbs(concentration: pd.DataFrame, settings: lecture.Concentration) -> bool:
     judged = concentration[concentration["dimensions"].isin(_judged_at(settings))]
     return bool((np.diff(judged["ratio"]) > 0).all())

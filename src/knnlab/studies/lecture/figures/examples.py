@@ -187,7 +187,8 @@ def _halves(points: pd.DataFrame, regions: pd.DataFrame) -> Drawing:
     )
     for axes, (is_test, half) in zip(panels, points.groupby("is_test"), strict=True):
         handles = pieces.scatter_on_regions(axes, half, regions, _RINGS, markersize=9)
-        handles.append(pieces.ring(axes, half[half["predicted"] != half["class"]], "wrong"))
+        if not is_right.all():
+            handles.append(pieces.ring(axes, half[half["predicted"] != half["class"]], "wrong"))
         pieces.frame(axes, "Test points" if is_test else "Training points")
     pieces.legend_below(figure, handles)
     return Drawing(
