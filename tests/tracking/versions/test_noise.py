@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from itertools import combinations
+from unittest.mock import patch
 
 import pytest
 from made_tables import small_forest
@@ -32,7 +33,8 @@ def section(seed):
     table = load_bundled("breast_cancer")
     table = replace(table, features=table.features.iloc[:, :10], positive="malignant")
     settings = SectionSettings(dataset="breast_cancer", positive="malignant", seed=seed)
-    return study_section("A1", table, settings)[1]
+    with patch("knnlab.studies.sections.study._noise_over_splits"):  # a slow table, and no metric
+        return study_section("A1", table, settings)[1]
 
 
 def curse(seed):
