@@ -2,7 +2,7 @@
 
 from knnlab.results.blocks import Block, Chapter, Heading, Paragraph, Table, load_figures
 from knnlab.results.store import Store, Tables
-from knnlab.studies.exercise.settings import ExerciseSettings
+from knnlab.studies.exercise.problem import Problem
 
 _HEADINGS = {
     "a": "Nearest neighbour",
@@ -33,7 +33,7 @@ _WORKING = {
 }
 
 
-def chapters(store: Store, settings: ExerciseSettings) -> list[Chapter]:
+def chapters(store: Store, settings: Problem) -> list[Chapter]:
     tables = store.read_tables("exercise")
     answers = tables["answers"].set_index("part")
     problem = Table("The table and the query", tables["problem"])
