@@ -23,6 +23,13 @@ SECTION = {"dataset": "breast_cancer", "positive": "malignant", "seed": 703}
 _SOURCES = ["Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow", "data/raw"]
 
 
+def configure_git(monkeypatch, settings):
+    monkeypatch.setenv("GIT_CONFIG_COUNT", str(len(settings)))
+    for number, (key, value) in enumerate(settings.items()):
+        monkeypatch.setenv(f"GIT_CONFIG_KEY_{number}", key)
+        monkeypatch.setenv(f"GIT_CONFIG_VALUE_{number}", value)
+
+
 @dataclass
 class Toy(Study):
     """`clean_builds` is a folder in which the tests share the results of clean builds."""

@@ -85,7 +85,7 @@ def copy_history(root: Path, copy: Path, tags: list[Tag]) -> None:
     """
     branch = git_answer(root, "symbolic-ref", "--short", "--quiet", "HEAD") or "main"
     head = git(root, "rev-parse", "HEAD")
-    start_repository(root, copy, f"--initial-branch={branch}")
+    start_repository(root, copy, branch)
     git(copy, *FETCH, "--update-shallow", root.absolute(), "HEAD", *(tag.id for tag in tags))
     clean_message = _message_cleaner(root)
     config = Entry(PLAIN, write_object(copy, DVC_CONFIG))
@@ -162,11 +162,11 @@ def create_refs(root: Path, refs: dict[str, str]) -> None:
     git(root, *NO_HOOKS, "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", feed=lines)
 
 
-def start_repository(like: Path, folder: Path, option: str) -> None:
+def start_repository(like: Path, folder: Path, branch: str = "main") -> None:
     """An empty repository, without the user's template, that can exchange objects with `like`."""
     hashes = git(like, "rev-parse", "--show-object-format")
     folder.mkdir()
-    git(folder, "init", "--quiet", "--template=", f"--object-format={hashes}", option)
+    git(folder, "init", "--quiet", "--template=", f"--object-format={hashes}", "-b", branch)
 
 
 def _commits(root: Path, *revisions: str) -> Iterator[tuple[str, Commit]]:
@@ -178,7 +178,7 @@ def _commits(root: Path, *revisions: str) -> Iterator[tuple[str, Commit]]:
 def _message_cleaner(root: Path) -> Callable[[bytes], bytes]:
     remotes = git_answer(root, "config", "--get-regexp", r"^remote\..*url$") or ""
     found = [line.partition(" ")[2].removesuffix(".git") for line in remotes.splitlines()]
-    history = git(root, "log", "--all", "--patch", "--format=", "--", ".dvc/config")
+    history = git(root, "log", "--all", "--patch", "--no-color", "--format=", "--", ".dvc/config")
     settings = [path.read_text(encoding="utf-8") for path in (root / ".dvc").glob("config*")]
     found += re.findall(r"url *= *[\"']?([^\n\"']+)", "\n".join([history, *settings]))
     # A bare word such as `backup` is no address.

@@ -93,9 +93,9 @@ def planned_merge(root: Path, archive: Path) -> Iterator[Merge]:
     require_versioning(root)
     refuse_mid_merge(root)
     with TemporaryDirectory(prefix="knnlab-merge-") as folder:
-        theirs = Path(folder, "git")
-        start_repository(root, theirs, "--bare")
-        cached = _unpack(archive, theirs, Cache(Path(folder)))
+        theirs = Path(folder, "theirs")
+        start_repository(root, theirs)
+        cached = _unpack(archive, theirs / ".git", Cache(Path(folder)))
         try:
             head = git(theirs, "rev-parse", "--verify", "HEAD^{commit}")
             tags = tags_of(theirs, head)

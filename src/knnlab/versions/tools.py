@@ -16,6 +16,8 @@ OLDEST_GIT = (2, 30)
 _FOREIGN = {"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"}
 # DVC's own commands read only these formats, whatever the user's defaults for a new repository.
 _FORMATS = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+# Whatever the user has chosen for their own eyes, git's output here is read by a program.
+_PLAIN = ("-c", "color.ui=false", "-c", "column.ui=never", "-c", "log.showSignature=false")
 _INTERRUPTED = 128 + signal.SIGINT
 # Until the Snakefile takes over Ctrl-C, that ends Snakemake without a traceback.
 _START_SNAKEMAKE = """import signal
@@ -62,7 +64,7 @@ def git(root: Path, *arguments: str | Path, feed: str = "") -> str:
 
 
 def git_bytes(root: Path, *arguments: str | Path, feed: bytes = b"") -> bytes:
-    return _output("git", _run(root, "git", "--literal-pathspecs", *arguments, feed=feed))
+    return _output("git", _run(root, "git", *_PLAIN, "--literal-pathspecs", *arguments, feed=feed))
 
 
 def git_answer(root: Path, *arguments: str | Path) -> str | None:

@@ -3,7 +3,7 @@ import subprocess
 import tarfile
 
 import pytest
-from toy_study import JOBS_OF_B1
+from toy_study import JOBS_OF_B1, configure_git
 
 from knnlab.errors import InputError
 from knnlab.versions.handoff import hand_off
@@ -40,8 +40,10 @@ def test_the_archive_is_a_ready_study(toy_at_v2, tmp_path):
     assert theirs.build() == {"kit_section/B1"}
 
 
-def test_nothing_private_travels(toy, tmp_path):
+def test_nothing_private_travels(toy, tmp_path, monkeypatch):
     """Every secret holds the word SECRET. None is a real address, and none is contacted."""
+    habits = {"color.ui": "always", "column.ui": "always", "safe.bareRepository": "explicit"}
+    configure_git(monkeypatch, habits)
     toy.write(".dvc/config.local", "# password: SECRET\n")
     with (toy.root / ".dvc/config").open("a") as config:
         config.write("['remote \"store\"']\n    url = /SECRET/store\n")

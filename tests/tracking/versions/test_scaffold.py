@@ -2,6 +2,7 @@ import os
 
 import pytest
 from studies_on_disk import REPOSITORY, Study
+from toy_study import configure_git
 
 from knnlab.errors import InputError
 from knnlab.studies.params import load_params
@@ -34,13 +35,6 @@ def test_a_study_made_from_a_study_does_not_name_its_tables(toy, tmp_path):
     toy.run("env", "PYTHONPATH=src", "python", "-c", MAKE, tmp_path / "next")
     settings = load_params(tmp_path / "next/params.yaml")
     assert (list(settings.sections), settings.datasets) == (["A1"], {})
-
-
-def configure_git(monkeypatch, settings):
-    monkeypatch.setenv("GIT_CONFIG_COUNT", str(len(settings)))
-    for number, (key, value) in enumerate(settings.items()):
-        monkeypatch.setenv(f"GIT_CONFIG_KEY_{number}", key)
-        monkeypatch.setenv(f"GIT_CONFIG_VALUE_{number}", value)
 
 
 def test_a_study_suits_dvc_and_runs_whatever_gits_defaults(tmp_path, monkeypatch):
