@@ -26,6 +26,7 @@ from workloads import (
 )
 
 from knnlab import KNNClassifier
+from knnlab.neighbors.compiled.__main__ import run_every_kernel
 
 CASES = {
     "raw": ("euclidean", None),
@@ -48,7 +49,6 @@ def fit_predict(model: Any, train: np.ndarray, labels: np.ndarray, test: np.ndar
 def compare(theirs: Any, ours: Any) -> tuple[float, float]:
     """The ratio of the two calls' times, and the share of predictions on which they agree."""
     ours()
-    ours()  # the second call may be the one that loads the compiled code
     (their_time, expected), (our_time, predicted) = best_time(theirs, 0.2), best_time(ours, 0.2)
     return their_time / our_time, float(np.mean(expected == predicted))
 
@@ -56,6 +56,7 @@ def compare(theirs: Any, ours: Any) -> tuple[float, float]:
 def main() -> None:
     options = start(table_options(__doc__))
     options.tables += SHAPES
+    run_every_kernel()  # loads the compiled code
     few = ["raw, fit and 10 rows", "raw, fitted, 1 row"]
     print_header("fit and predict", *CASES, *few, "same predictions")
     ratios = []

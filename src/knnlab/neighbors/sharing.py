@@ -34,6 +34,7 @@ SHARE_SCALED_FROM = 1.5
 
 _MOST_LISTED = 2**26  # rows on all the lists together: about 600 MB
 _TRIAL_ROWS = 64
+_CACHED_COLUMNS = 128  # listed rows are fetched one by one, which costs more for each so many
 _NEIGHBORS_PER_TASK = 2**17  # small splits go together, to share Python's overhead
 _NEIGHBORS_IN_MEMORY = 2**22
 _THREADED_FROM = 2**13  # neighbours in a task; with fewer, threads mostly wait for Python's lock
@@ -258,7 +259,8 @@ class SharedScaled(Separate):
 
     def make_lists(self, progress: Progress | None) -> None:
         table, everyone = self.table, self.job.voters.rows
-        longest = min(table.rows // self.backend.PAIRS_PER_LISTED, _MOST_LISTED // table.rows)
+        pairs = self.backend.PAIRS_PER_LISTED * (1 + table.columns // _CACHED_COLUMNS)
+        longest = min(table.rows // pairs, _MOST_LISTED // table.rows)
         stops = np.maximum(self.length * 1.2 ** np.arange(-1, 12), self.job.k).astype(int)
         self.stops = np.unique(stops[(stops <= longest) & (self.length > 0)])
         """The places at which a row may stop reading its list."""
@@ -279,7 +281,7 @@ class SharedScaled(Separate):
         voters, queries = self.job.voters.only(train), Queries.of(table.X, trial)
         _, reach = points.search_lists(voters, queries, self.lists, int(self.stops[-1]), self.job.k)
         proved = (reach[:, None] < self._bounds(space, points, train, trial)).mean(axis=0)
-        if proved[-1] < 0.5:
+        if proved[-1] < 0.7:
             self.length = 0
             return
         # Keep a stop that serves most rows, and one that serves nearly all.
