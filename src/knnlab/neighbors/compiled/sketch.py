@@ -15,7 +15,7 @@ from knnlab.neighbors.compiled.leaves import BOX_COLUMNS
 from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned, score_pair
 from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import LEAST_SIZE, Space, median, power_of_two, too_uneven
-from knnlab.neighbors.threads import blocks, lazy, run_all
+from knnlab.neighbors.threads import blocks, lazy, one_blas_thread, run_all
 
 DIFFUSE_FROM_COLUMNS = 120  # see benchmarks/search_constants.py
 EDGE = 2.0**50  # a query's sketch is clipped here, so that its squares fit in float32
@@ -90,7 +90,8 @@ class Sketcher:
         sample = self.table.points[:: len(self.table.points) // 64 + 1].astype(float)
         in_boxes = 2 * np.sort(sample.var(axis=0))[-BOX_COLUMNS:].sum()
         squares = np.vecdot(sample, sample)
-        apart = np.sort(squares[:, None] + squares - 2 * sample @ sample.T)
+        with one_blas_thread():  # or its idle threads would spin beside the search's
+            apart = np.sort(squares[:, None] + squares - 2 * sample @ sample.T)
         return bool(in_boxes < np.median(apart[:, :2].max(axis=1)))
 
     @lazy
