@@ -18,6 +18,7 @@ from workloads import best_time, generated, print_header, print_row, start, tabl
 
 from knnlab import sweep_k
 from knnlab.neighbors import neighborhoods, plain, search, sharing, tiers
+from knnlab.neighbors.bounds import Lists
 from knnlab.neighbors.compiled import backend as compiled
 from knnlab.neighbors.compiled import dense, sketch
 from knnlab.neighbors.rule import METRICS
@@ -88,9 +89,10 @@ def pairs_per_listed(backend: tiers.Backend, rows: int = 5000, length: int = 200
     table, voters = Table(generated(rows, 60)[0], "euclidean"), Voters.all(rows)
     points, queries = backend.points(Space(table)), Queries.of(table.X, np.arange(500))
     index = points.index(voters, rows)
-    lists = index.search(queries, length, None).indices
+    nearest, no_bounds = index.search(queries, length, None).indices, np.zeros((500, 1))
+    lists = Lists(nearest, np.array([length]), no_bounds)
     pair = seconds(partial(index.search, queries, 25, None)) / rows
-    listed = seconds(partial(points.search_lists, voters, queries, lists, length, 25)) / length
+    listed = seconds(partial(points.search_lists, voters, queries, lists, 25)) / length
     name = "plain" if backend is plain else "compiled"
     print_row(f"PAIRS_PER_LISTED, {name}", backend.PAIRS_PER_LISTED, f"{listed / pair:.0f}")
 

@@ -4,12 +4,22 @@ They are stated for lengths, which obey the triangle inequality: the Euclidean o
 distance and, for cosine, the chord between two directions. docs/engine-internals.md has the proofs.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.space import Space
 
 MARGIN = 1e-9  # far more than float64's relative error in a sum of a million terms
+
+
+class Lists(NamedTuple):
+    """Each row's nearest under a shared scaling, with bounds under the queries' own."""
+
+    rows: np.ndarray  # (table rows, length) int32
+    stops: np.ndarray  # the places, in increasing order, at which a query may stop reading
+    bounds: np.ndarray  # (queries, stops) a lower bound on the length to any later row
 
 
 def lengths(sums: np.ndarray, space: Space, above: bool = False) -> np.ndarray:

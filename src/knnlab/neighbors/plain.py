@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from knnlab.neighbors.bounds import lengths
+from knnlab.neighbors.bounds import Lists, lengths
 from knnlab.neighbors.neighborhoods import EQUAL, Neighborhoods, Votes
 from knnlab.neighbors.rule import COSINE, EUCLIDEAN, MANHATTAN, distance
 from knnlab.neighbors.scaling import Scaling
@@ -66,11 +66,12 @@ class Points:
         return Index(self, voters, queries >= FEW_QUERIES and suits_tree(self.space.table))
 
     def search_lists(
-        self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
+        self, voters: Voters, queries: Queries, lists: Lists, k: int
     ) -> tuple[Neighborhoods, np.ndarray]:
-        rows = lists[queries.rows, :length]
+        rows = lists.rows[queries.rows, : lists.stops[-1]]
         found, _, ordered = rank(voters, queries, rows, distances(self.space, queries, rows), k)
-        return found, lengths(ordered[:, k - 1], self.space, above=True)
+        proves = lengths(ordered[:, k - 1, None], self.space, above=True) < lists.bounds
+        return found, np.where(proves.any(axis=1), proves.argmax(axis=1), len(lists.stops))
 
     def sizes(self) -> np.ndarray:
         return self.space.sizes(self.space.table.X)

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from knnlab.neighbors import plain
-from knnlab.neighbors.bounds import least_chord, lengths
+from knnlab.neighbors.bounds import Lists, least_chord, lengths
 from knnlab.neighbors.index import Search
 from knnlab.neighbors.leave_one_out import LeaveOneOut, leave_one_out
 from knnlab.neighbors.neighborhoods import Neighborhoods
@@ -34,6 +34,7 @@ SHARE_SCALED_FROM = 1.5
 
 _MOST_LISTED = 2**26  # rows on all the lists together: about 600 MB
 _TRIAL_ROWS = 64
+_LEAST_PROVED = 0.7  # of those; with fewer, the others' own searches cost more than lists save
 _CACHED_COLUMNS = 128  # listed rows are fetched one by one, which costs more for each so many
 _NEIGHBORS_PER_TASK = 2**17  # small splits go together, to share Python's overhead
 _NEIGHBORS_IN_MEMORY = 2**22
@@ -115,9 +116,10 @@ class SplitSearch:
             solver.make_lists(stage(progress, 0, 0.4))
             progress = stage(progress, 0.4, 1)
         neighbors = self.k * int(self.sizes[:, 1].max()) + table.rows // 8 + 1
-        tasks = blocks(count, _NEIGHBORS_PER_TASK / neighbors if type(solver) is SharedRaw else 1)
         # Threads take a task each, or share those that are left over, long or large.
         threads, is_long = free_threads(), table.rows * table.X.size > _LONG and not solver.length
+        together = _NEIGHBORS_PER_TASK / neighbors if solver.length else 1
+        tasks = blocks(count, together, threads if together >= 2 else 1)
         at_once = _NEIGHBORS_IN_MEMORY // max(neighbors, _NEIGHBORS_PER_TASK) // threads * threads
         done = 0
         while done < len(tasks):
@@ -197,7 +199,11 @@ class Separate:
         """Make the search that all splits share."""
 
     def solve(self, task: slice, progress: Progress | None = None) -> Neighborhoods:
-        train, test = self.split(task.start)
+        numbers = range(len(self.job.splits))[task]
+        return Neighborhoods.concatenate([self.solve_one(number, progress) for number in numbers])
+
+    def solve_one(self, number: int, progress: Progress | None) -> Neighborhoods:
+        train, test = self.split(number)
         return self.search(*self.place(self.fit(train)), train, test, progress)
 
     def split(self, number: int) -> Split:
@@ -264,6 +270,7 @@ class SharedScaled(Separate):
         stops = np.maximum(self.length * 1.2 ** np.arange(-1, 12), self.job.k).astype(int)
         self.stops = np.unique(stops[(stops <= longest) & (self.length > 0)])
         """The places at which a row may stop reading its list."""
+        self.scalings: list[Scaling] = []
         if not len(self.stops):
             self.length = 0
             return
@@ -279,36 +286,36 @@ class SharedScaled(Separate):
         self._list(trial, None)
         space, points = self.place(self.scalings[0])
         voters, queries = self.job.voters.only(train), Queries.of(table.X, trial)
-        _, reach = points.search_lists(voters, queries, self.lists, int(self.stops[-1]), self.job.k)
-        proved = (reach[:, None] < self._bounds(space, points, train, trial)).mean(axis=0)
-        if proved[-1] < 0.7:
+        _, stopped = self._search_lists(space, points, voters, queries)
+        if np.mean(stopped < len(self.stops)) < _LEAST_PROVED:
             self.length = 0
             return
-        # Keep a stop that serves most rows, and one that serves nearly all.
-        enough = np.searchsorted(proved, proved[-1] * np.array([0.8, 1])) + np.arange(2)
-        self.stops = self.stops[np.unique(np.minimum(enough, len(self.stops) - 1))]
+        # Keep stops that serve half of the rows, most of them, and nearly all.
+        enough = np.quantile(stopped[stopped < len(self.stops)], [0.4, 0.8, 1], method="lower")
+        enough[-1] = min(enough[-1] + 1, len(self.stops) - 1)
+        self.stops = self.stops[np.unique(enough)]
         self._list(everyone, progress)
 
-    def solve(self, task: slice, progress: Progress | None = None) -> Neighborhoods:
-        if not self.length:
-            return super().solve(task, progress)
-        job, (train, test) = self.job, self.split(task.start)
-        space, points = self.place(self.scalings[task.start])
-        voters, queries = job.voters.only(train), Queries.of(self.table.X, test)
-        if voters.has_repeats:  # a row that trains twice is listed only once
+    def solve_one(self, number: int, progress: Progress | None) -> Neighborhoods:
+        job, (train, test) = self.job, self.split(number)
+        space, points = self.place(self.scalings[number] if self.scalings else self.fit(train))
+        # A row that trains twice is listed only once.
+        if not self.length or (voters := job.voters.only(train)).has_repeats:
             return self.search(space, points, train, test, progress)
+        queries = Queries.of(self.table.X, test)
         if job.omit_self:
             queries = queries._replace(groups=voters.groups[test])
-        bounds, (short, *longer) = self._bounds(space, points, train, test), self.stops.tolist()
-        found, reach = points.search_lists(voters, queries, self.lists, short, job.k)
-        left = np.flatnonzero(~(reach < bounds[:, 0]))
-        if longer and len(left):
-            asked = queries.take(left)
-            found[left], reach = points.search_lists(voters, asked, self.lists, longer[0], job.k)
-            left = left[~(reach < bounds[left, 1])]
-        if len(left):
+        found, stopped = self._search_lists(space, points, voters, queries)
+        if len(left := np.flatnonzero(stopped == len(self.stops))):
             found[left] = self.search(space, points, train, test[left])
         return found
+
+    def _search_lists(
+        self, space: Space, points: Points, voters: Voters, queries: Queries
+    ) -> tuple[Neighborhoods, np.ndarray]:
+        bounds = self._bounds(space, points, voters.rows, queries.rows)
+        lists = Lists(self.lists, self.stops, bounds)
+        return points.search_lists(voters, queries, lists, self.job.k)
 
     def _list(self, rows: np.ndarray, progress: Progress | None) -> None:
         """List the rows' nearest, with the shared length to the last before each stop."""

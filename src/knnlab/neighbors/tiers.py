@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from knnlab.neighbors import plain
+from knnlab.neighbors.bounds import Lists
 from knnlab.neighbors.neighborhoods import Neighborhoods, Votes
 from knnlab.neighbors.scaling import Scaling
 from knnlab.neighbors.space import Space
@@ -34,12 +35,12 @@ class Points(Protocol):
         """An index that suits about so many queries."""
 
     def search_lists(
-        self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
+        self, voters: Voters, queries: Queries, lists: Lists, k: int
     ) -> tuple[Neighborhoods, np.ndarray]:
-        """Search only `lists[row, :length]` for each query, which is a row of the table.
+        """Search only the listed rows for each query, which is a row of the table.
 
-        Also returns a length (see `bounds`) beyond which a row is certainly farther than the
-        k-th. It is infinite where fewer than k of the listed rows train.
+        Also returns the number of the first stop whose bound proves that no later row is a
+        neighbour. Where none does, that is `len(lists.stops)`, and the query's result is void.
         """
 
     def sizes(self) -> np.ndarray:

@@ -56,6 +56,22 @@ def reach(score: float, slack: float, tolerance: Tolerance) -> float:
 
 
 @inlined
+def within(length: float, slack: float, tolerance: Tolerance) -> np.float32:
+    """A score whose `reach` is certainly short of this length. It is negative if none is."""
+    room = (length * (1 - 2.0**-20) - slack) / tolerance.relative
+    return np.float32((room if tolerance.manhattan else room * room) if room > 1e-15 else -1.0)
+
+
+@inlined
+def count_at_most(scores: np.ndarray, count: int, limit: np.float32) -> int:
+    """How many of the first `count` scores, which `pad` must follow, are at most `limit`."""
+    total = 0
+    for line in range((count + LANES - 1) // LANES):
+        total += count_bits(at_most(scores, line, limit))
+    return total
+
+
+@inlined
 def offer(
     lists: Candidates,
     query: int,
@@ -101,16 +117,22 @@ def shorten(
             high = scores[i] if scores[i] > high else high
     # Bisect for a score that k candidates, or a few more, do not exceed.
     for _ in range(32):
-        middle, within = (low + high) * np.float32(0.5), 0
-        for line in range((count + LANES - 1) // LANES):
-            within += count_bits(at_most(scores, line, middle))
-        low, high = (middle, high) if within < k else (low, middle)
-        if (within >= k) & (within <= k + k // 8) | (high - low <= high * np.float32(1e-4)):
+        middle = (low + high) * np.float32(0.5)
+        under = count_at_most(scores, count, middle)
+        low, high = (middle, high) if under < k else (low, middle)
+        if (under >= k) & (under <= k + k // 8) | (high - low <= high * np.float32(1e-4)):
             break
-    bound, kept = reach(high, slack, tolerance), 0
+    bound = reach(high, slack, tolerance)
     limit = np.float32(bound) if bound < limit else limit
+    return keep_at_most(scores, rows, count, limit), limit
+
+
+@inlined
+def keep_at_most(scores: np.ndarray, rows: np.ndarray, count: int, limit: np.float32) -> int:
+    """Move the candidates within the limit to the front, and return how many they are."""
+    kept = 0
     for i in range(count):
         score = scores[i]
         scores[np.uintp(kept)], rows[np.uintp(kept)] = score, rows[i]
         kept += score <= limit
-    return kept, limit
+    return kept

@@ -9,9 +9,20 @@ from functools import partial
 
 import numpy as np
 
+from knnlab.neighbors.bounds import Lists
 from knnlab.neighbors.compiled import vectors
-from knnlab.neighbors.compiled.candidates import NO_LIMIT, Candidates, Tolerance, offer, shorten
-from knnlab.neighbors.compiled.jit import kernel
+from knnlab.neighbors.compiled.candidates import (
+    NO_LIMIT,
+    Candidates,
+    Tolerance,
+    count_at_most,
+    keep_at_most,
+    offer,
+    reach,
+    shorten,
+    within,
+)
+from knnlab.neighbors.compiled.jit import inlined, kernel
 from knnlab.neighbors.compiled.leaves import BOX_COLUMNS, Tree, find_leaves, lay_out, make_tree
 from knnlab.neighbors.compiled.mirror import TERM_SECONDS, scan_mirrored
 from knnlab.neighbors.compiled.ranking import Rule, rank
@@ -60,37 +71,28 @@ class DensePoints(Sketcher):
     """All of `tiers.Points` but the choice of an index."""
 
     def search_lists(
-        self, voters: Voters, queries: Queries, lists: np.ndarray, length: int, k: int
+        self, voters: Voters, queries: Queries, lists: Lists, k: int
     ) -> tuple[Neighborhoods, np.ndarray]:
-        count, table = len(queries.rows), self.table
-        found, reach = Neighborhoods.empty(count, k, voters.classes), np.empty(count)
+        count, table, length = len(queries.rows), self.table, int(lists.stops[-1])
+        found, stopped = Neighborhoods.empty(count, k, voters.classes), np.empty(count, np.intp)
+        tolerance, lines = self.pair_tolerance(k), np.arange(count)
 
         def search(part: slice) -> None:
-            asking = queries.take(part)
+            asking, theirs = queries.take(part), lists._replace(bounds=lists.bounds[part])
             mine = Candidates.empty(length, k, table.slack[asking.rows], asking.groups)
-            _keep_voters(lists, asking.rows, length, voters.counts, voters.groups, mine)
-            tolerance = self.rescore(mine, table.points, asking.rows, k)
-            self.rank(asking, mine, tolerance, voters, found, np.arange(count)[part])
-            reach[part] = mine.limits[: len(asking.rows)]
+            who = asking.rows, voters.counts, voters.groups
+            _read_lists(table.points, self.gain, theirs, *who, mine, tolerance, stopped[part])
+            self.rank(asking, mine, tolerance, voters, found, lines[part])
 
-        run_all(search, blocks(count, _CANDIDATES_PER_TASK / length), threaded=count > 5000)
-        return found, (reach if self.manhattan else np.sqrt(reach)) / self.gain
+        run_all(search, blocks(count, 2 * _CANDIDATES_PER_TASK / length), threaded=count > 5000)
+        return found, stopped
 
     def sizes(self) -> np.ndarray:
         return self.table.sizes / self.space.gain
 
-    def rescore(
-        self,
-        lists: Candidates,
-        points: np.ndarray,
-        lines: np.ndarray,
-        k: int,
-        scored: bool = False,
-    ) -> Tolerance:
-        """Give the candidates of the queries `points[lines]` their float32 scores."""
-        tolerance = Tolerance.of(self.width // ROW_STEP + 3, self.manhattan, k)
-        _rescore(self.table.points, points, lines, lists, tolerance, scored)
-        return tolerance
+    def pair_tolerance(self, k: int) -> Tolerance:
+        """For the scores of `vectors.score_rows`."""
+        return Tolerance.of(self.width // ROW_STEP + 3, self.manhattan, k)
 
     def rank(
         self,
@@ -114,8 +116,10 @@ class DensePoints(Sketcher):
 class LeafIndex:
     def __init__(self, points: DensePoints, voters: Voters, queries: int) -> None:
         self.points, self.voters = points, voters
-        cut = queries >= TREE_FROM_QUERIES
-        self.tree = make_tree(points.table.points, points.width, voters.rows, cut)
+        rows, cut = voters.rows, queries >= TREE_FROM_QUERIES
+        if cut and points.is_diffuse:
+            rows, cut = rows[np.argsort(voters.groups[rows], kind="stable")], False
+        self.tree = make_tree(points.table.points, points.width, rows, cut)
         self.is_wide = points.width >= ROUNDED_FROM_COLUMNS
 
     @lazy
@@ -168,7 +172,9 @@ class LeafIndex:
                 work = aligned(BOX_COLUMNS + LANES, LANES)
                 asked = sketches.points, at, words, homes[lines]
                 _scan(tree, *leaves, groups, *asked, lists, tolerance, work)
-            final = points.rescore(lists, sketches.points, at, k, True) if rounded else tolerance
+            final = points.pair_tolerance(k) if rounded else tolerance
+            if rounded:
+                _rescore(points.table.points, sketches.points, at, lists, final)
             lists.slack[:] = sketches.slack[at]
             points.rank(queries.take(lines), lists, final, self.voters, found, lines)
             return lines[lists.counts == 0]
@@ -179,7 +185,8 @@ class LeafIndex:
     def _can_mirror(self, queries: np.ndarray, k: int) -> bool:
         fits = len(queries) * first_room(k) <= _MOST_MIRRORED
         is_self = np.array_equal(queries, self.voters.rows) and not self.voters.has_repeats
-        return self.is_wide and fits and is_self and self.points.is_diffuse
+        by_group = (np.diff(self.voters.groups[self.tree.rows]) >= 0).all()
+        return self.is_wide and fits and is_self and by_group and self.points.is_diffuse
 
 
 @kernel
@@ -245,39 +252,66 @@ def _scan(
 
 
 @kernel
-def _keep_voters(
-    listed: np.ndarray,
+def _read_lists(
+    table: np.ndarray,
+    gain: float,
+    listed: Lists,
     asking: np.ndarray,
-    length: int,
     counts: np.ndarray,
     groups: np.ndarray,
     lists: Candidates,
+    tolerance: Tolerance,
+    stopped: np.ndarray,
 ) -> None:
+    """Score each query's listed voters, until k of them are certainly within a stop's bound."""
+    stops = listed.stops
     for query in range(len(asking)):
-        line, rows, count = listed[asking[query]], lists.rows[query], 0
-        own = lists.groups[query]
-        for i in range(length):
-            rows[np.uintp(count)] = row = line[i]
-            count += (counts[np.uintp(row)] > 0) & (own < 0 or groups[np.uintp(row)] != own)
-        lists.counts[query] = count
+        line, point, own = listed.rows[asking[query]], table[asking[query]], lists.groups[query]
+        scores, rows, count = lists.scores[query], lists.rows[query], 0
+        stopped[query] = len(stops)
+        for stop in range(len(stops)):
+            scored = count
+            for i in range(np.uintp(stops[stop - 1] if stop else 0), np.uintp(stops[stop])):
+                rows[np.uintp(count)] = row = line[i]
+                count += (counts[np.uintp(row)] > 0) & (own < 0 or groups[np.uintp(row)] != own)
+            _score(point, table, rows, scored, count, tolerance.manhattan, scores)
+            enough = within(listed.bounds[query, stop] * gain, lists.slack[query], tolerance)
+            vectors.pad(scores, count)
+            if count_at_most(scores, count, enough) >= tolerance.k:
+                limit = np.float32(reach(enough, lists.slack[query], tolerance))
+                stopped[query], lists.limits[query] = stop, limit
+                lists.counts[query] = keep_at_most(scores, rows, count, limit)
+                break
 
 
 @kernel
 def _rescore(
-    table: np.ndarray,
-    points: np.ndarray,
-    lines: np.ndarray,
-    lists: Candidates,
-    tolerance: Tolerance,
-    scored: bool,
+    table: np.ndarray, points: np.ndarray, at: np.ndarray, lists: Candidates, tolerance: Tolerance
 ) -> None:
-    steps = table.shape[1] // ROW_STEP
-    for query in range(len(lines)):
+    """Give the candidates of the queries `points[at]` float32 scores in place of rounded ones."""
+    for query in range(len(at)):
         scores, rows, count = lists.scores[query], lists.rows[query], lists.counts[query]
-        if scored and count:  # then the rough scores can still rule some out
+        if count:  # the rough scores can still rule some out
             limit, slack = lists.limits[query], lists.slack[query]
             count = shorten(scores, rows, count, limit, slack, tolerance)[0]
-        lists.counts[query], lists.limits[query], point = count, NO_LIMIT, points[lines[query]]
-        for i in range(count):
-            other = table[np.uintp(rows[i])]
-            scores[i] = vectors.score_pair(point, other, steps, tolerance.manhattan)
+        lists.counts[query], lists.limits[query] = count, NO_LIMIT
+        _score(points[at[query]], table, rows, 0, count, tolerance.manhattan, scores)
+
+
+@inlined
+def _score(
+    point: np.ndarray,
+    table: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    end: int,
+    manhattan: bool,
+    scores: np.ndarray,
+) -> None:
+    """Fill `scores[start:end]` for those `rows`, and spoil up to three more."""
+    for i in range(start, end, 4):
+        b, c, d = min(i + 1, end - 1), min(i + 2, end - 1), min(i + 3, end - 1)
+        four = rows[np.uintp(i)], rows[np.uintp(b)], rows[np.uintp(c)], rows[np.uintp(d)]
+        sums = vectors.score_rows(point, table, len(point), four, manhattan)
+        for lane in range(4):
+            scores[np.uintp(i + lane)] = sums[lane]

@@ -26,7 +26,10 @@ def scan_mirrored(
     tolerance: Tolerance,
     progress: Progress | None,
 ) -> None:
-    """Fill the `lists` of the `rows`, which are rounded in `leaves` and again in `words`."""
+    """Fill the `lists` of the `rows`, which are rounded in `leaves` and again in `words`.
+
+    The rows are in the order of their groups.
+    """
     terms = len(rows) * leaves.size
     threads = threads_for(TERM_SECONDS * terms)
     count = 2 ** int(max(np.log2(terms / _TERMS_PER_TASK) / 2 + 1, np.log2(2 * threads - 1) + 1))
@@ -61,6 +64,9 @@ def _scan(
         first = block * LANES
         last = min(LANES, len(rows) - first) - 1
         for leaf in range(max(theirs[0], block), theirs[1]):
+            end = min(leaf * LANES + LANES, len(rows)) - 1
+            if groups[rows[end]] == lists.groups[first]:  # all of both are in one group
+                continue
             start, arrays = leaf * LANES, (leaves[leaf], words[first:], limits[first:], scores)
             for a in range(0, last + 1, 4):
                 four = a, min(a + 1, last), min(a + 2, last), min(a + 3, last)

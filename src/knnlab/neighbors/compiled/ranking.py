@@ -5,9 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from knnlab.neighbors import rule
-from knnlab.neighbors.compiled.candidates import Candidates, Tolerance, reach, shorten
+from knnlab.neighbors.compiled.candidates import (
+    Candidates,
+    Tolerance,
+    count_at_most,
+    reach,
+    shorten,
+)
 from knnlab.neighbors.compiled.jit import helper, inlined, kernel
-from knnlab.neighbors.compiled.vectors import LANES, at_most, count_bits, lowest_bit, pad
+from knnlab.neighbors.compiled.vectors import lowest_bit, pad
 from knnlab.neighbors.neighborhoods import Neighborhoods
 from knnlab.neighbors.rule import COSINE
 from knnlab.neighbors.scaling import Scaling
@@ -115,8 +121,7 @@ def rank(
 ) -> None:
     """Write each query's neighbours to its line of `found`, unless it has under k candidates.
 
-    Unequal scores differ by at least `step`, which may be 0. Afterwards `lists.limits` holds a
-    score beyond which no row is a neighbour, or infinity.
+    Unequal scores differ by at least `step`, which may be 0.
     """
     room = lists.scores.shape[1]
     spare, sums, pair = (
@@ -156,12 +161,11 @@ def _rank(
         scores, rows, count = lists.scores[query], lists.rows[query], lists.counts[query]
         line, slack = lines[query], lists.slack[query]
         if count < k:
-            lists.limits[query] = np.inf
             continue
         if count > k + k // 2:
             count = shorten(scores, rows, count, lists.limits[query], slack, tolerance)[0]
         _sort_by_score(scores, rows, count, spare, spare_scores)
-        lists.limits[query], start = reach(scores[k - 1], slack, tolerance), np.intp(0)
+        start = _first_close(scores, min(k, count - 1), slack, tolerance)
         while start < k:
             # Find a run of scores, each too close to the one before to call.
             end, top = start + 1, reach(scores[np.uintp(start)], slack, tolerance)
@@ -185,6 +189,17 @@ def _rank(
             indices[line, i], found_labels[line, i] = rows[i], labels[np.uintp(rows[i])]
 
 
+@inlined
+def _first_close(scores: np.ndarray, gaps: int, slack: float, tolerance: Tolerance) -> int:
+    """How many sorted scores lead that are each clearly below the next. Most often, all `gaps`."""
+    # What `reach` adds to a score grows with the score.
+    margin = reach(scores[gaps], slack, tolerance) - scores[gaps]
+    for i in range(np.uintp(gaps)):
+        if np.float64(scores[i + np.uintp(1)]) - scores[i] <= margin:
+            return np.intp(i)
+    return gaps
+
+
 @helper
 def _sort_by_score(
     scores: np.ndarray, rows: np.ndarray, count: int, spare: np.ndarray, old_scores: np.ndarray
@@ -206,12 +221,10 @@ def _sort_by_score(
     if few:  # each goes to the place given by how many it does not beat
         pad(old_scores, count)
         for i in range(count):
-            within = -1
-            for line in range((count + LANES - 1) // LANES):
-                within += count_bits(at_most(old_scores, line, old_scores[i]))
-            place = np.uintp(within - taken[np.uintp(within)])
+            last = np.uintp(count_at_most(old_scores, count, old_scores[i]) - 1)
+            place = last - np.uintp(taken[last])
             scores[place], rows[place] = old_scores[i], old_rows[i]
-            taken[np.uintp(within)] += 1
+            taken[last] += 1
 
 
 @helper

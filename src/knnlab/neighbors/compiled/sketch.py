@@ -12,7 +12,7 @@ import numpy as np
 
 from knnlab.neighbors.compiled.jit import helper, kernel
 from knnlab.neighbors.compiled.leaves import BOX_COLUMNS
-from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned, score_pair
+from knnlab.neighbors.compiled.vectors import ROW_STEP, aligned, score_rows
 from knnlab.neighbors.rule import COSINE, MANHATTAN
 from knnlab.neighbors.space import LEAST_SIZE, Space, median, power_of_two, too_uneven
 from knnlab.neighbors.threads import blocks, lazy, one_blas_thread, run_all
@@ -137,7 +137,7 @@ def _sketch(
             if (row[j] - shift[j]) * stretch[j]:
                 return False
     for i in range(len(rows)):
-        lengths[i] = np.sqrt(score_pair(points[i], zeros, len(zeros) // ROW_STEP, False))
+        lengths[i] = np.sqrt(score_rows(zeros, points, len(zeros), (i,), False)[0])
     return True
 
 

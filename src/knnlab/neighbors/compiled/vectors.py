@@ -167,17 +167,21 @@ score_squares, score_absolutes = _scorer(_square, False), _scorer(_absolute, Fal
 score_products, score_minima = _scorer(_product, True), _scorer(_minimum, True)
 
 
-def _either_sum(
-    e: _Emitter, manhattan: Any, count: Any, kind: Any, pair: Callable[..., Any]
-) -> Any:
-    """The sum over j of the Manhattan or the Euclidean terms for the vectors `pair(j)`."""
-    result = cgutils.alloca_once(e.b, kind)
+def _either_sums(
+    e: _Emitter, manhattan: Any, count: Any, starts: list[Any], pairs: Callable[..., Any]
+) -> list[Any]:
+    """For each of the `pairs(j)` of vectors, the sum over j of its Manhattan or Euclidean terms."""
+    results = [cgutils.alloca_once(e.b, start.type) for start in starts]
     with e.b.if_else(manhattan) as branches:
         for branch, term in zip(branches, (_absolute, _square), strict=True):
+
+            def step(j: Any, totals: list[Any], term: Any = term) -> list[Any]:
+                return [term(e, t, *pair) for t, pair in zip(totals, pairs(j), strict=True)]
+
             with branch:
-                step = lambda j, totals, term=term: [term(e, totals[0], *pair(j))]  # noqa: E731
-                e.b.store(e.sums(count, [kind(None)], step)[0], result)
-    return e.b.load(result)
+                for total, result in zip(e.sums(count, starts, step), results, strict=True):
+                    e.b.store(total, result)
+    return [e.b.load(result) for result in results]
 
 
 @intrinsic
@@ -185,31 +189,42 @@ def near_box(_: Any, box: Any, columns: Any, queries: Any, limits: Any, manhatta
     """The mask of the `queries` (columns, LANES) within their limits of a box (columns, 2)."""
 
     def emit(e: _Emitter, box: Any, columns: Any, queries: Any, limits: Any, manhattan: Any) -> Any:
-        def query_and_wall(j: Any) -> tuple[Any, Any]:
+        def query_and_wall(j: Any) -> list[tuple[Any, Any]]:
             wall = query = e.line(queries, j)
             for end, inside in enumerate("><"):
                 bound = e.splat(e.b.load(e.at(box, j, _INT64(2), _INT64(end))))
                 wall = e.b.select(e.b.fcmp_ordered(inside, wall, bound), wall, bound)
-            return query, wall
+            return [(query, wall)]
 
-        total = _either_sum(e, manhattan, columns, _FLOATS, query_and_wall)
+        (total,) = _either_sums(e, manhattan, columns, [_FLOATS(None)], query_and_wall)
         return e.at_most(total, e.line(limits, _INT64(0)))
 
     return _instruction(types.int64, emit, box, types.int64, queries, limits, types.boolean)
 
 
 @intrinsic
-def score_pair(_: Any, a: Any, b: Any, steps: Any, manhattan: Any) -> Any:
-    """The score between two sketches of `steps * ROW_STEP` columns."""
+def score_rows(_: Any, point: Any, table: Any, width: Any, rows: Any, manhattan: Any) -> Any:
+    """The scores between a sketch and a tuple of `rows` of a table of sketches.
 
-    def emit(e: _Emitter, a: Any, b: Any, steps: Any, manhattan: Any) -> Any:
-        kind = ir.VectorType(_FLOAT, ROW_STEP)
-        total = _either_sum(
-            e, manhattan, steps, kind, lambda j: (e.line(a, j, kind), e.line(b, j, kind))
-        )
-        return e.call("vector.reduce.fadd", _FLOAT, _FLOAT(-0.0), total, fastmath=["reassoc"])
+    Scoring several at once lets the processor fetch and add them side by side.
+    """
+    count, kind = len(rows), ir.VectorType(_FLOAT, ROW_STEP)
 
-    return _instruction(types.float32, emit, a, b, types.int64, types.boolean)
+    def emit(e: _Emitter, point: Any, table: Any, width: Any, rows: Any, manhattan: Any) -> Any:
+        others = [e.at(table, row, width, _INT64(0)) for row in cgutils.unpack_tuple(e.b, rows)]
+
+        def pairs(j: Any) -> list[tuple[Any, Any]]:
+            return [(e.line(point, j, kind), e.line(other, j, kind)) for other in others]
+
+        steps = e.b.udiv(width, _INT64(ROW_STEP))
+        sums = [
+            e.call("vector.reduce.fadd", _FLOAT, _FLOAT(-0.0), total, fastmath=["reassoc"])
+            for total in _either_sums(e, manhattan, steps, [kind(None)] * count, pairs)
+        ]
+        return cgutils.pack_array(e.b, sums)
+
+    scores, numbers = (types.UniTuple(each, count) for each in (types.float32, types.int64))
+    return _instruction(scores, emit, point, table, types.int64, numbers, types.boolean)
 
 
 @intrinsic
