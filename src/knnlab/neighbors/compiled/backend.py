@@ -1,5 +1,7 @@
 """The compiled back end. `tiers.Backend` describes its functions."""
 
+import numpy as np
+
 from knnlab.neighbors.compiled.dense import DensePoints, LeafIndex
 from knnlab.neighbors.compiled.moments import moments, moments_without
 from knnlab.neighbors.compiled.ranking import distances
@@ -19,6 +21,10 @@ __all__ = [
 ]
 
 PAIRS_PER_LISTED = 4  # see benchmarks/search_constants.py
+
+# glibc returns freed memory to the system, and each split would then fault it in again, until the
+# program has once freed a larger block (see M_MMAP_THRESHOLD in mallopt(3)). This is never touched.
+np.empty(2**24, dtype=np.uint8)
 
 
 class Points(DensePoints):

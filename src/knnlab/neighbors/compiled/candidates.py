@@ -93,7 +93,7 @@ def offer(
         count, limit = shorten(
             scores, rows, count, lists.limits[query], lists.slack[query], tolerance
         )
-        lists.crowded[query], lists.limits[query] = count + count // 2 + 4, limit
+        lists.crowded[query], lists.limits[query] = 2 * count + 4, limit
         if lists.crowded[query] > len(scores) - 2 * LANES:  # too many tie: give up
             count, lists.limits[query] = 0, -1
     lists.counts[query] = count

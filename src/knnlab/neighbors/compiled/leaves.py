@@ -30,7 +30,7 @@ def make_tree(points: np.ndarray, width: int, rows: np.ndarray, cut: bool) -> Tr
     cuts = np.zeros(leaves, dtype=np.intp), np.zeros(leaves, dtype=np.float32)
     tree = Tree(rows.astype(np.int32), columns, *cuts, boxes, 2**depth)
     if cut:
-        _cut(points, tree, np.empty(len(rows), dtype=np.float32))
+        _cut(points, points.view(np.int32), tree, np.empty((2, len(rows)), dtype=np.int64))
     return tree
 
 
@@ -75,16 +75,21 @@ def _descend(
 
 
 @kernel
-def _cut(points: np.ndarray, tree: Tree, values: np.ndarray) -> None:
-    rows, columns, boxes = tree.rows, tree.columns, tree.boxes
+def _cut(points: np.ndarray, bits: np.ndarray, tree: Tree, work: np.ndarray) -> None:
+    rows, columns, boxes, keys = tree.rows, tree.columns, tree.boxes, work[0]
     leaves, step = len(tree.cut_values), tree.top // 2
     while step:
         for right in range(step, leaves, 2 * step):
             start, end = (right - step) * LANES, min((right + step) * LANES, len(rows))
             tree.cut_columns[right] = column = _widest(points, rows[start:end], columns)
             for i in range(np.uintp(start), np.uintp(end)):
-                values[i] = points[np.uintp(rows[i]), np.uintp(column)]
-            tree.cut_values[right] = _partition(values, rows, start, end, right * LANES)
+                # A key sorts as the value does, and its low half is the row.
+                value = np.int64(bits[np.uintp(rows[i]), np.uintp(column)])
+                keys[i] = (value ^ value >> 32 & 0x7FFFFFFF) << 32 | rows[i]
+            _partition(keys, work[1], start, end, right * LANES)
+            for i in range(np.uintp(start), np.uintp(end)):
+                rows[i] = np.int32(keys[i])
+            tree.cut_values[right] = points[rows[right * LANES], column]
         step //= 2
     for leaf in range(leaves):
         mine = rows[leaf * LANES : (leaf + 1) * LANES]
@@ -113,29 +118,18 @@ def _widest(points: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> int:
 
 
 @helper
-def _partition(values: np.ndarray, rows: np.ndarray, start: int, end: int, at: int) -> float:
-    """Move the smaller values before `at`, and return one near the cut.
-
-    This is quickselect without unpredictable branches. A pass that moves nothing is repeated
-    to take in the values that equal the pivot.
-    """
-    pivot, strictly = values[at], True
-    while start < at < end:
-        front = start
+def _partition(keys: np.ndarray, larger: np.ndarray, start: int, end: int, at: int) -> None:
+    """As `keys[start:end].partition(at - start)`: quickselect without unpredictable branches."""
+    while end - start > 1:
+        a, b, c = keys[start], keys[(start + end) // 2], keys[end - 1]
+        pivot, front, back = max(min(a, b), min(max(a, b), c)), start, 0
         for i in range(np.uintp(start), np.uintp(end)):
-            value, row, first = values[i], rows[i], np.uintp(front)
-            values[i], rows[i] = values[first], rows[first]
-            values[first], rows[first] = value, row
-            front += (value < pivot) | ((value == pivot) & (not strictly))
-        if front > at:
-            if not strictly:
-                break  # all of these equal the pivot
-            end = front
-        elif front == start:
-            strictly = False
-            continue
-        else:
-            start = front
-        if start < at:
-            pivot, strictly = values[(start + end) // 2], True
-    return pivot
+            keys[np.uintp(front)] = larger[np.uintp(back)] = key = keys[i]
+            front, back = front + (key < pivot), back + (key > pivot)
+        for i in range(np.uintp(front), np.uintp(end - back)):
+            keys[i] = pivot
+        for i in range(back):
+            keys[np.uintp(end - back + i)] = larger[i]
+        if front <= at < end - back:
+            return
+        start, end = (start, front) if at < front else (end - back, end)
