@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from knnlab.tracking.receipts import read_receipts, result_files
+from knnlab.tracking.receipts import read_receipts
 
 HANDOUTS = settings.public.handouts(settings.sections)
 
@@ -10,7 +10,7 @@ HANDOUTS = settings.public.handouts(settings.sections)
 @cache
 def warn_of_other_files():
     """They are the user's, so they stay; but they would go on the web with the rest."""
-    ours = {*map(str, rules.publish.output), *result_files(read_receipts())}
+    ours = {*map(str, rules.publish.output), *read_receipts().results}
     for path in sorted(Path("reports/public").rglob("*")):
         is_hidden = any(part.startswith(".") for part in path.parts)  # such as a clone's .git
         if path.is_file() and not is_hidden and path.as_posix() not in ours:

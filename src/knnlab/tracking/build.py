@@ -33,11 +33,11 @@ from knnlab.tracking.leftovers import Results
 from knnlab.tracking.own_rules import record_needs
 from knnlab.tracking.receipts import (
     RECEIPTS,
+    Receipts,
     in_result_folder,
     is_under,
     job_of,
     receipt_path,
-    result_files,
 )
 
 _MOST_CAUSES = 5
@@ -171,7 +171,7 @@ class Build:
             self._settle_dates(upstream)
         receipt = self._audit.receipts[name]
         inputs = [receipt.script, *receipt.rule_inputs]
-        outputs = result_files({name: receipt})
+        outputs = [*receipt.outputs, receipt_path(name)]
         _bring_back_from_the_future([*inputs, *outputs])
         with suppress(OSError):
             newest = max(Path(path).stat().st_mtime_ns for path in inputs)
@@ -230,13 +230,12 @@ class Build:
         jobs = list(self._workflow.dag.jobs)
         if self._is_partial:
             return []
-        if any(job.rule.name == "all" for job in jobs):
-            found = results.all_files()
-        else:
-            found = result_files({n: r for n, r in self._audit.receipts.items() if n in self._jobs})
+        planned = Receipts({n: each for n, each in self._audit.receipts.items() if n in self._jobs})
+        is_whole = any(job.rule.name == "all" for job in jobs)
+        found = results.all_files() if is_whole else planned.results
         needed = {path for job in jobs for path in [*job.input, *job.output]}
         needed |= {path for job in self._jobs.values() for path in job.outputs}
-        return sorted(found - needed - {receipt_path(name).as_posix() for name in self._jobs})
+        return sorted(found - needed - set(map(receipt_path, self._jobs)))
 
     def _say_what_is_set_aside(self) -> None:
         for line in self._results.set_aside() if self._results else []:

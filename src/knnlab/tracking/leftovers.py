@@ -3,7 +3,7 @@
 import json
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,11 +13,10 @@ from knnlab.tracking.audit import Audit
 from knnlab.tracking.receipts import (
     METRICS,
     Digests,
-    Receipt,
+    Receipts,
     digest,
     in_result_folder,
     read_if_there,
-    result_files,
 )
 
 SET_ASIDE = Path("set-aside")
@@ -32,21 +31,21 @@ class Results:
         self._audit = audit
         self._copies = SET_ASIDE / datetime.now().strftime("%Y-%m-%d_%H.%M.%S.%f")
         self._protected: set[str] = set()
-        self._recorded = _outputs(audit.receipts)
+        self._recorded = audit.receipts.outputs
         self._remembered: Digests = {}
         with suppress(ValueError):
             self._remembered = json.loads(read_if_there(_MEMORY) or b"{}")
         self.remember(audit.receipts)
 
-    def remember(self, receipts: Mapping[str, Receipt]) -> None:
-        built = self._remembered | _outputs(receipts)
+    def remember(self, receipts: Receipts) -> None:
+        built = self._remembered | receipts.outputs
         _MEMORY.write_text(json.dumps({path: built[path] for path in built if _is_result(path)}))
 
     def all_files(self) -> set[str]:
         """A file that is only remembered may be the user's by now, so it counts by content."""
         found = {path for path, was in self._remembered.items() if self._audit.digest(path) == was}
         found |= {path.as_posix() for path in METRICS.glob("*_*.json") if _names_itself(path)}
-        return set(filter(_is_result, found | result_files(self._audit.receipts)))
+        return set(filter(_is_result, found | self._audit.receipts.results))
 
     def protect(self, paths: Iterable[str]) -> None:
         """Copy each of these files that is not as a job or git left it."""
@@ -80,10 +79,6 @@ class Results:
     def _safe_in_git(self) -> set[str]:
         """Git checks out metrics, which then match no receipt."""
         return _git_files("--cached") - _git_files("--modified")
-
-
-def _outputs(receipts: Mapping[str, Receipt]) -> Digests:
-    return {path: was for receipt in receipts.values() for path, was in receipt.outputs.items()}
 
 
 def _git_files(kind: str) -> set[str]:

@@ -84,8 +84,8 @@ def parse_receipt(content: bytes) -> Receipt | None:
         return None
 
 
-def receipt_path(job: str) -> Path:
-    return RECEIPTS / f"{job}.json"
+def receipt_path(job: str) -> str:
+    return f"{RECEIPTS}/{job}.json"
 
 
 def job_of(receipt: str | Path) -> str:
@@ -96,35 +96,52 @@ def job_of(receipt: str | Path) -> str:
     return Path(receipt).relative_to(RECEIPTS).as_posix().removesuffix(".json")
 
 
-def read_receipts(root: Path = Path()) -> dict[str, Receipt]:
-    """Every receipt in a study, by job."""
-    return {
-        job_of(path.relative_to(root)): receipt
+class Receipts(dict[str, Receipt]):
+    """Receipts by job, and what they say together."""
+
+    @property
+    def saved(self) -> "Receipts":
+        """Those of the jobs whose results belong to a version."""
+        return Receipts({job: each for job, each in self.items() if not each.is_on_request})
+
+    @property
+    def files(self) -> Digests:
+        return {path: was for each in self.values() for path, was in each.files.items()}
+
+    @property
+    def outputs(self) -> Digests:
+        return {path: was for each in self.values() for path, was in each.outputs.items()}
+
+    @property
+    def results(self) -> set[str]:
+        """All that the jobs wrote, their receipts included. Any other file is the user's."""
+        return {*self.outputs, *(receipt_path(job) for job in self)}
+
+    @property
+    def metrics(self) -> set[str]:
+        return {path for path in self.outputs if Path(path).parent == METRICS}
+
+    @property
+    def code(self) -> set[str]:
+        return {path for each in self.values() for path in each.code}
+
+    @property
+    def data(self) -> set[str]:
+        """The files that some job read and no job wrote."""
+        read = {path for each in self.values() for path, found in each.inputs.items() if found}
+        return {path for path in read - self.results if not path.endswith("/")}
+
+    @property
+    def libraries(self) -> dict[str, str | None]:
+        return {name: used for each in self.values() for name, used in each.libraries.items()}
+
+
+def read_receipts(root: Path = Path()) -> Receipts:
+    return Receipts(
+        (job_of(path.relative_to(root)), receipt)
         for path in sorted((root / RECEIPTS).rglob("*.json"))
         if (receipt := parse_receipt(read_if_there(path) or b""))
-    }
-
-
-def saved_jobs(receipts: Mapping[str, Receipt]) -> dict[str, Receipt]:
-    """The receipts of the jobs whose results belong to a version."""
-    return {job: receipt for job, receipt in receipts.items() if not receipt.is_on_request}
-
-
-def result_files(receipts: Mapping[str, Receipt]) -> set[str]:
-    """All that those jobs wrote, their receipts included. Any other file is the user's."""
-    return {
-        path
-        for job, receipt in receipts.items()
-        for path in [*receipt.outputs, receipt_path(job).as_posix()]
-    }
-
-
-def recorded_files(receipts: Mapping[str, Receipt]) -> Digests:
-    return {path: was for receipt in receipts.values() for path, was in receipt.files.items()}
-
-
-def code_files(receipts: Mapping[str, Receipt]) -> set[str]:
-    return {path for receipt in receipts.values() for path in receipt.code}
+    )
 
 
 def is_inside(path: str | Path) -> bool:
@@ -138,16 +155,6 @@ def is_under(path: str | Path, *folders: str | Path) -> bool:
 
 def in_result_folder(path: str | Path) -> bool:
     return is_inside(path) and is_under(path, *RESULT_FOLDERS)
-
-
-def raw_inputs(receipts: Mapping[str, Receipt]) -> set[str]:
-    """The data files that some job read and no job wrote."""
-    read = {path for each in receipts.values() for path, found in each.inputs.items() if found}
-    return {path for path in read - result_files(receipts) if not path.endswith("/")}
-
-
-def libraries_used(receipts: Mapping[str, Receipt]) -> dict[str, str | None]:
-    return {name: version for each in receipts.values() for name, version in each.libraries.items()}
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -16,7 +16,6 @@ from knnlab.tracking.receipts import (
     job_of,
     library_version,
     read_receipts,
-    result_files,
 )
 from knnlab.tracking.watch import CODE_FOLDERS, Watch
 
@@ -48,7 +47,7 @@ def run_job(job: str, script: str, staging: Path) -> Receipt:
         watch.note("matplotlibrc")  # it may have been read before the job began
 
     read = {path: found for path, found in sorted(watch.read.items()) if path not in outputs}
-    for path in sorted((read.keys() - inputs) & result_files(read_receipts())):
+    for path in sorted((read.keys() - inputs) & read_receipts().results):
         raise InputError(f"{script} reads the result {path}; add it to the input of its rule")
     if not still_wanted.exists():
         raise InputError(f"a later run has taken over from {job}; its outputs are dropped")

@@ -7,14 +7,7 @@ the rules, so the list is written from the receipts, to results.dvc, and not by 
 
 from pathlib import Path
 
-from knnlab.tracking.receipts import (
-    METRICS,
-    digest,
-    is_under,
-    read_receipts,
-    result_files,
-    saved_jobs,
-)
+from knnlab.tracking.receipts import digest, read_receipts
 
 RESULTS_DVC = "results.dvc"
 
@@ -24,8 +17,8 @@ def save_in_dvc(root: Path) -> None:
     from dvc.repo import Repo
     from dvc.utils.serialize import dump_yaml
 
-    results = result_files(saved_jobs(read_receipts(root)))
-    paths = sorted(path for path in results if not is_under(path, METRICS))  # git keeps those
+    saved = read_receipts(root).saved
+    paths = sorted(saved.results - saved.metrics)  # git keeps those
     checksums = [digest(root / path, "md5") for path in paths]
     with Repo(str(root)) as repository:
         # In one call, since `dvc commit` takes seconds over this many entries.

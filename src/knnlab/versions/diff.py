@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from knnlab.tracking.receipts import code_files, libraries_used, result_files
 from knnlab.versions.noise import (
     ERROR_SUFFIXES,
     NOISE_WIDTH,
@@ -79,7 +78,7 @@ def compare_versions(root: Path, old: SavedVersion, new: Version) -> Difference:
         old.metrics, new.metrics, redrawn_between(old, new), (old.settings, new.settings)
     )
     uncached = [version.label for version in (old, new) if not version.receipts]
-    results = set() if uncached else result_files(old.receipts) | result_files(new.receipts)
+    results = set() if uncached else old.receipts.results | new.receipts.results
 
     def changed(folder: str, suffix: str) -> list[Change]:
         paths = (path for path in results if path.startswith(folder) and path.endswith(suffix))
@@ -201,7 +200,7 @@ def _changed_files(old: Version, new: Version, paths: Iterable[str]) -> list[Cha
 def changed_code(root: Path, old: SavedVersion, new: Version) -> list[str]:
     commits = [version.commit for version in (old, new) if isinstance(version, SavedVersion)]
     edited = git_paths(root, "diff", "--name-only", "--no-renames", *commits) - {"params.yaml"}
-    before, after = code_files(old.receipts), code_files(new.receipts)
+    before, after = old.receipts.code, new.receipts.code
     unsaved = after - old.files.keys() if isinstance(new, WorkingTree) else set()
     return sorted(
         {path for path in edited if path in before | after or Path(path).parts[0] in SOURCES}
@@ -221,7 +220,7 @@ def _verdicts(version: Version) -> dict[Key, Any]:
 def _changed_libraries(old: Version, new: Version) -> list[Change]:
     """The versions that built the results; where the receipts are not to hand, the lock's."""
     before, after = (
-        libraries_used(version.receipts) or pinned_versions((version.read(LOCK) or b"").decode())
+        version.receipts.libraries or pinned_versions((version.read(LOCK) or b"").decode())
         for version in (old, new)
     )
     shared = sorted(before.keys() & after.keys())

@@ -4,7 +4,6 @@ import json
 import shutil
 import tarfile
 from base64 import urlsafe_b64encode
-from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,13 +13,12 @@ from knnlab.errors import InputError
 from knnlab.tracking.own_rules import NEEDS, read_needs
 from knnlab.tracking.receipts import (
     KIT,
-    Receipt,
+    Receipts,
     digest,
     in_result_folder,
     is_inside,
     read_if_there,
     read_receipts,
-    result_files,
 )
 from knnlab.versions.cache import OWN_CACHE, Cache, copy_whole
 from knnlab.versions.history import copy_history, tags_of
@@ -59,7 +57,7 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
     folder = _folder_name(archive)
     refuse_mid_merge(root)
     require_upgraded(root)
-    _refuse_unsaved_sources(root, read_receipts(root))
+    _refuse_unsaved_sources(root)
     tags, head = tags_of(root, "HEAD"), SavedVersion(root, "HEAD")
     cached, incomplete = set(), []
     for tag in [*tags, None]:
@@ -78,7 +76,7 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
         )
     build(root, "all", *(["kit"] if find_spec("otter") else []))
     receipts = read_receipts(root)
-    _refuse_unsaved_sources(root, receipts)
+    _refuse_unsaved_sources(root)
     packed = Packed(
         snapshots=[tag.name for tag in tags if tag.is_snapshot],
         other_tags=[tag.name for tag in tags if not tag.is_snapshot],
@@ -91,7 +89,7 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
         copy_history(root, copy, tags)
         for checksum in cached:
             copy_whole(head.cache.place(checksum), Cache(copy / OWN_CACHE).place(checksum))
-        _add_data(root, copy, head, data_paths(root, receipts))
+        _add_data(root, copy, head, data_paths(root))
         _add_results(root, copy, receipts)
         # The last commit may lack its results, as after a merge or a commit made by hand.
         commit_only(copy, save_results(copy, receipts), "-m", "Save the results for the hand-off")
@@ -100,12 +98,12 @@ def hand_off(root: Path, archive: Path, allow_missing: bool = False) -> Packed:
     return packed
 
 
-def _add_results(root: Path, copy: Path, receipts: Mapping[str, Receipt]) -> None:
+def _add_results(root: Path, copy: Path, receipts: Receipts) -> None:
     """An ordinary rule goes by dates, so its outputs come last, in the order they were made."""
     outputs = list(filter(is_inside, read_needs(root).made))
     made = {file for path in outputs for file in [root / path, *(root / path).rglob("*")]}
     made = set(filter(Path.is_file, made))
-    files = made | {root / NEEDS} | {root / path for path in result_files(receipts)}
+    files = made | {root / NEEDS} | {root / path for path in receipts.results}
     for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
         copy_whole(file, copy / file.relative_to(root))
     # Without its record, an ordinary rule would not rerun for a change of its params or code.
@@ -128,14 +126,14 @@ def _folder_name(archive: Path) -> str:
     return name
 
 
-def _refuse_unsaved_sources(root: Path, receipts: Mapping[str, Receipt]) -> None:
-    if unsaved := changed_among(root, source_paths(root, receipts)):
+def _refuse_unsaved_sources(root: Path) -> None:
+    if unsaved := changed_among(root, source_paths(root)):
         raise InputError(f"{unsaved[0]} has changes that are not committed; {_SAVE_FIRST}")
 
 
 def _saved_objects(version: SavedVersion) -> tuple[set[str], bool]:
     """The checksums of the version's data and results in the cache, and whether that is all."""
-    results = result_files(version.receipts)
+    results = version.receipts.results
     # Release 0.1 saved whole folders, and so a `dvc commit` by hand any file of the user's in them.
     private = [
         path
@@ -161,8 +159,8 @@ def _add_data(root: Path, copy: Path, head: SavedVersion, tables: list[str]) -> 
             raise InputError(f"{table} is not saved as it is now; {_SAVE_FIRST}")
 
 
-def _add_guide(copy: Path, packed: Packed, receipts: Mapping[str, Receipt]) -> None:
-    keys = sorted(path for path in result_files(receipts) if path.startswith("reports/keys/"))
+def _add_guide(copy: Path, packed: Packed, receipts: Receipts) -> None:
+    keys = sorted(path for path in receipts.results if path.startswith("reports/keys/"))
     guide = fill_template(GUIDE, packed=packed, sections=[Path(key).stem for key in keys])
     (copy / GUIDE).write_text(guide, encoding="utf-8")
     (copy / ".git/info").mkdir(exist_ok=True)

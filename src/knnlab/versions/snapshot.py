@@ -1,24 +1,18 @@
 """Save a study's results in DVC and git, under a name."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from knnlab.errors import InputError
 from knnlab.tracking.own_rules import read_needs
 from knnlab.tracking.receipts import (
     METRICS,
-    Receipt,
-    code_files,
+    Receipts,
     digest,
     in_result_folder,
     is_inside,
-    libraries_used,
-    raw_inputs,
     read_if_there,
     read_receipts,
-    recorded_files,
-    result_files,
 )
 from knnlab.tracking.saving import RESULTS_DVC, save_in_dvc
 from knnlab.versions.history import SNAPSHOT
@@ -59,8 +53,8 @@ def build_and_commit(root: Path, *options: str) -> list[str]:
     settings = digest(root / "params.yaml")
     build(root)
     receipts = read_receipts(root)
-    paths = save_results(root, receipts) | source_paths(root, receipts)
-    for path, was in (recorded_files(receipts) | {"params.yaml": settings}).items():
+    paths = save_results(root, receipts) | source_paths(root)
+    for path, was in (receipts.files | {"params.yaml": settings}).items():
         if digest(root / path) != was:
             raise InputError(f"{path} changed while it was being saved; try again")
     return commit_only(root, paths, *options)
@@ -91,33 +85,36 @@ def refuse_mid_merge(root: Path) -> None:
         )
 
 
-def source_paths(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
+def source_paths(root: Path) -> set[str]:
     """The sources that are in git already, and the new ones that the results came from."""
-    paths = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD", "--", *SOURCES, *_SET_UP)
+    in_git = git_paths(root, "ls-tree", "-r", "--name-only", "HEAD", "--", *SOURCES, *_SET_UP)
+    return in_git | code_paths(root) | {"Snakefile", "params.yaml", "dvc.yaml"}
+
+
+def code_paths(root: Path) -> set[str]:
+    """The study's code that the last build used."""
     needs = read_needs(root)
-    paths |= set(filter(is_inside, code_files(receipts).union(needs.code).difference(needs.made)))
-    return paths | {"Snakefile", "params.yaml", "dvc.yaml"}
+    return set(filter(is_inside, read_receipts(root).code.union(needs.code) - set(needs.made)))
 
 
-def data_paths(root: Path, receipts: Mapping[str, Receipt]) -> list[str]:
-    """The data files that the build reads, and no rule makes."""
+def data_paths(root: Path) -> list[str]:
+    """The data files that the last build read, and no rule makes."""
     needs = read_needs(root)
-    return sorted(raw_inputs(receipts).union(needs.data).difference(needs.made))
+    return sorted(read_receipts(root).data.union(needs.data) - set(needs.made))
 
 
-def save_results(root: Path, receipts: Mapping[str, Receipt]) -> set[str]:
+def save_results(root: Path, receipts: Receipts) -> set[str]:
     """Put the data and results in DVC's cache. Returns the paths for git that record them."""
-    paths = _save_data(root, list(filter(is_inside, data_paths(root, receipts))))
+    paths = _save_data(root, list(filter(is_inside, data_paths(root))))
     save_in_dvc(root)
     dvc(root, "commit", "--force", "--quiet", "build")
     lock = (read_if_there(root / LOCK) or b"").decode()
     pinned = pinned_versions(lock)
-    if any(pinned.get(name, used) != used for name, used in libraries_used(receipts).items()):
+    if any(pinned.get(name, used) != used for name, used in receipts.libraries.items()):
         (root / LOCK).write_text(pinned_to_installed(lock), encoding="utf-8")
     saved_metrics = git_paths(root, "ls-tree", "--name-only", "HEAD", f"{METRICS}/")
     paths |= {path for path in saved_metrics if not (root / path).exists()}
-    paths |= {path for path in result_files(receipts) if Path(path).parent == METRICS}
-    return paths | {"dvc.lock", RESULTS_DVC, LOCK}
+    return paths | receipts.metrics | {"dvc.lock", RESULTS_DVC, LOCK}
 
 
 def _save_data(root: Path, tables: list[str]) -> set[str]:

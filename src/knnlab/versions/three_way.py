@@ -15,14 +15,7 @@ from knnlab.errors import InputError
 from knnlab.params.merging import merge_lines, merge_settings
 from knnlab.versions.pins import LOCK
 from knnlab.versions.tools import git
-from knnlab.versions.trees import (
-    Entry,
-    Files,
-    is_generated,
-    read_objects,
-    write_object,
-    write_tree,
-)
+from knnlab.versions.trees import Entry, Files, is_generated, read_objects, write_object, write_tree
 
 RELEASE = ".knnlab-release.zip"  # the files of the release that the study last took, unedited
 # Lists, in which neighbouring lines have nothing to do with each other.

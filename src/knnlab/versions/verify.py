@@ -6,18 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from knnlab.tracking.own_rules import read_needs
-from knnlab.tracking.receipts import (
-    KIT,
-    code_files,
-    digest,
-    in_result_folder,
-    is_inside,
-    raw_inputs,
-    read_receipts,
-    result_files,
-)
+from knnlab.tracking.receipts import KIT, digest, in_result_folder, read_receipts
 from knnlab.versions.cache import copy_whole
-from knnlab.versions.snapshot import SOURCES
+from knnlab.versions.snapshot import SOURCES, code_paths, data_paths
 from knnlab.versions.tools import build
 from knnlab.versions.version import WorkingTree
 
@@ -29,7 +20,7 @@ def verify(root: Path) -> tuple[dict[str, str], int]:
 
     The study itself is only read.
     """
-    present = read_receipts(root)
+    present = read_receipts(root).results
     with TemporaryDirectory(prefix="knnlab-verify-") as scratch:
         # As deep as the study, so that a table at ../tables/x.csv has a place too.
         clean = Path(scratch, *root.parts[1:])
@@ -38,21 +29,18 @@ def verify(root: Path) -> tuple[dict[str, str], int]:
                 shutil.copytree(root / name, clean / name, ignore=_BYTECODE)
             else:
                 copy_whole(root / name, clean / name)
-        needs = read_needs(root)
-        for path in code_files(present).union(needs.code):
-            if is_inside(path) and (root / path).is_file():
-                copy_whole(root / path, clean / path)
+        for path in filter(lambda path: (root / path).is_file(), code_paths(root)):
+            copy_whole(root / path, clean / path)
         named = {value for value in WorkingTree(root).settings.values() if isinstance(value, str)}
-        tables = {*named, *raw_inputs(present), *needs.data}
-        for table in tables - result_files(present) - set(needs.made):
+        for table in named.union(data_paths(root)) - present - set(read_needs(root).made):
             link = Path(os.path.normpath(clean / table))
             if link.is_relative_to(scratch) and os.path.isfile(root / table) and not link.exists():  # noqa: PTH113
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(root / table)
         build(clean, "all", *(["kit"] if (root / KIT).is_dir() else []))
-        expected = {path: digest(clean / path) for path in result_files(read_receipts(clean))}
+        expected = {path: digest(clean / path) for path in read_receipts(clean).results}
     problems = {}
-    for path in sorted(expected.keys() | result_files(present)):
+    for path in sorted(expected.keys() | present):
         found = digest(root / path)
         if found == expected.get(path) or not in_result_folder(path):
             continue

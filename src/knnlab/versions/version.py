@@ -3,6 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,18 +15,12 @@ from knnlab.studies.params import parse_params
 from knnlab.tracking.receipts import (
     METRICS,
     RECEIPTS,
-    Receipt,
-    code_files,
-    digest,
+    Receipts,
     is_under,
     job_of,
     parse_receipt,
-    raw_inputs,
     read_if_there,
     read_receipts,
-    recorded_files,
-    result_files,
-    saved_jobs,
 )
 from knnlab.versions import tools
 from knnlab.versions.cache import Cache, outputs_in
@@ -54,6 +49,11 @@ def flatten(value: Any, above: Key = ()) -> dict[Key, Any]:
 class Version(ABC):
     label: str
 
+    @cached_property
+    @abstractmethod
+    def receipts(self) -> Receipts:
+        """Those of the jobs that a version saves; empty if they are not to hand."""
+
     @abstractmethod
     def read(self, path: str) -> bytes | None:
         """None if the version has no such file, or DVC's cache does not hold it."""
@@ -61,22 +61,10 @@ class Version(ABC):
     @abstractmethod
     def why_stale(self) -> str | None: ...
 
-    @cached_property
-    @abstractmethod
-    def receipts(self) -> dict[str, Receipt]:
-        """Those of the jobs that a version saves; empty if they are not to hand."""
-
-    @cached_property
-    @abstractmethod
-    def checksums(self) -> dict[str, str]:
-        """The MD5 of each result and table that DVC keeps, by path."""
-
     @abstractmethod
     def _metric_paths(self) -> set[str]: ...
 
     def fingerprint(self, path: str) -> str | None:
-        if path in self.checksums:
-            return self.checksums[path]
         content = self.read(path)
         return None if content is None else hashlib.md5(content, usedforsecurity=False).hexdigest()
 
@@ -97,7 +85,7 @@ class Version(ABC):
     def tables(self) -> set[str]:
         """The user's data files."""
         named = {str(path) for key, path in self.settings.items() if key[::2] == _TABLE_PATH}
-        return named | raw_inputs(self.receipts)
+        return named | self.receipts.data
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
@@ -121,24 +109,18 @@ class WorkingTree(Version):
     def __init__(self, root: Path) -> None:
         self._root = root
 
+    @cached_property
+    def receipts(self) -> Receipts:
+        return read_receipts(self._root).saved
+
     def read(self, path: str) -> bytes | None:
         return read_if_there(self._root / path)
 
     def why_stale(self) -> str | None:
         return tools.why_stale(self._root)
 
-    @cached_property
-    def receipts(self) -> dict[str, Receipt]:
-        return saved_jobs(read_receipts(self._root))
-
-    @cached_property
-    def checksums(self) -> dict[str, str]:
-        paths = sorted(result_files(self.receipts))
-        return {path: found for path in paths if (found := digest(self._root / path, "md5"))}
-
     def _metric_paths(self) -> set[str]:
-        built = {path for path in result_files(self.receipts) if Path(path).parent == METRICS}
-        return built | tools.git_paths(self._root, "ls-files", METRICS)
+        return self.receipts.metrics | tools.git_paths(self._root, "ls-files", METRICS)
 
 
 class SavedVersion(Version):
@@ -159,6 +141,9 @@ class SavedVersion(Version):
         checksum = self.checksums.get(path)
         return read_if_there(self.cache.place(checksum)) if checksum else None
 
+    def fingerprint(self, path: str) -> str | None:
+        return self.checksums.get(path) or super().fingerprint(path)
+
     def why_stale(self) -> str | None:
         """A commit made by hand can hold new settings, code or data beside old results."""
         build = self._yaml("dvc.lock").get("stages", {}).get("build")
@@ -166,39 +151,39 @@ class SavedVersion(Version):
             return "no results were saved in it"
         if flatten(build.get("params", {}).get("params.yaml", {})) != self.settings:
             return "params.yaml changed after its results were saved"
-        code, tables = code_files(self.receipts), raw_inputs(self.receipts)
-        recorded = recorded_files(self.receipts)
-        self._load([path for path in recorded if path in self.files])
-        for path, was in recorded.items():
-            if path in code or path in tables or Path(path).parent == METRICS:
-                content = self.read(path)
-                if content is None and (path in tables or was is None):
-                    continue  # it is not in the cache, or the job only looked for it
-                if hashlib.sha256(content or b"").hexdigest() != was:
-                    return f"{path} changed after its results were saved"
+        tables, recorded = self.receipts.data, self.receipts.files
+        checked = self.receipts.code | tables | self.receipts.metrics
+        self._load(checked & self.files.keys())
+        for path in sorted(checked):
+            content = self.read(path)
+            if content is None and (path in tables or recorded[path] is None):
+                continue  # it is not in the cache, or the job only looked for it
+            if hashlib.sha256(content or b"").hexdigest() != recorded[path]:
+                return f"{path} changed after its results were saved"
         return None
 
     @cached_property
     def checksums(self) -> dict[str, str]:
+        """The MD5 of each result and table that DVC keeps, by path."""
         pointers = [path for path in self.files if path == "dvc.lock" or path.endswith(".dvc")]
         self._load(pointers)
         outputs = (output for path in pointers for output in outputs_in(path, self._contents[path]))
         return self.cache.expand(outputs)
 
     @cached_property
-    def receipts(self) -> dict[str, Receipt]:
+    def receipts(self) -> Receipts:
         paths = [path for path in self.checksums if is_under(path, RECEIPTS)]
         if not all(self.cache.has(self.checksums[path]) for path in paths):
-            return {}
+            return Receipts()
         found = {path: parse_receipt(self.read(path) or b"") for path in paths}
-        return {job_of(path): receipt for path, receipt in found.items() if receipt}
+        return Receipts({job_of(path): receipt for path, receipt in found.items() if receipt})
 
     def _metric_paths(self) -> set[str]:
-        paths = [path for path in self.files if Path(path).parent == METRICS]
+        paths = {path for path in self.files if Path(path).parent == METRICS}
         self._load(paths)
-        return set(paths)
+        return paths
 
-    def _load(self, paths: list[str]) -> None:
+    def _load(self, paths: Iterable[str]) -> None:
         if paths := [path for path in paths if path not in self._contents]:
             contents = read_objects(self._root, (self.files[path].id for path in paths))
             self._contents.update(zip(paths, contents, strict=True))
