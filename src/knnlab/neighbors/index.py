@@ -36,8 +36,11 @@ class Search:
         space, count = self.space, len(queries.rows)
         zero = np.zeros(count, dtype=bool)
         if space.metric == COSINE:
-            differs = queries.X.take(queries.rows, axis=0) != space.scaling.center
-            zero = ~(differs & (space.table.weights > 0)).any(axis=1)
+            # Only a row that is at the centre in its heaviest column can be there in all.
+            center, weights = space.scaling.center, space.table.weights
+            column = weights.argmax()
+            zero = (queries.X[queries.rows, column] == center[column]) | (weights[column] == 0)
+            zero[zero] = ~((queries.X[queries.rows[zero]] != center) & (weights > 0)).any(axis=1)
         if count and not zero.any():
             return self.index.search(queries, self.k, progress)
         found = Neighborhoods.empty(count, self.k, self.voters.classes)

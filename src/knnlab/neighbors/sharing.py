@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 # Sharing pays once separate searches would score so many pairs for each pair of rows in the
 # table. benchmarks/search_constants.py measures both.
 SHARE_RAW_FROM = 1.1
-SHARE_SCALED_FROM = 1.5
+SHARE_SCALED_FROM = 1.8
 
 _MOST_LISTED = 2**26  # rows on all the lists together: about 600 MB
 _TRIAL_ROWS = 64

@@ -21,6 +21,8 @@ WORTH_COMPILING = 0.15
 """Seconds that a process spends in NumPy before it loads the compiled code. That takes about three
 times as long (see benchmarks/search_constants.py), and more searches usually follow."""
 
+_TOO_SHORT = 0.002  # seconds; compiled code would not shorten a search that takes less
+
 
 class Index(Protocol):
     """Training rows, ready to be searched."""
@@ -107,7 +109,9 @@ def choose_backend(plain_seconds: float) -> Backend:
     The seconds are estimated and never measured, so the same program always loads the same code.
     """
     global _spent
-    if _spent + plain_seconds * _repeats.get() < WORTH_COMPILING:
+    if (repeats := _repeats.get()) * plain_seconds < _TOO_SHORT:
+        plain_seconds = 0
+    if _spent + plain_seconds * repeats < WORTH_COMPILING:
         _spent += plain_seconds
         return plain
     _spent = max(_spent, WORTH_COMPILING)

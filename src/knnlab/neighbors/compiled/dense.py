@@ -34,10 +34,10 @@ from knnlab.neighbors.voters import Queries, Voters
 
 # benchmarks/search_constants.py measures these.
 ROUNDED_FROM_COLUMNS = 12
-TREE_FROM_QUERIES = 400
+TREE_FROM_QUERIES = 200
 
 _TERMS_PER_TASK = 2**32  # a twentieth of a second, if nothing can be passed over
-_CANDIDATES_PER_TASK = 2**17
+_CANDIDATES_PER_TASK = 2**18
 _MOST_MIRRORED = 2**25  # candidates of all the rows at once: about 300 MB
 
 
@@ -84,7 +84,7 @@ class DensePoints(Sketcher):
             _read_lists(table.points, self.gain, theirs, *who, mine, tolerance, stopped[part])
             self.rank(asking, mine, tolerance, voters, found, lines[part])
 
-        run_all(search, blocks(count, 2 * _CANDIDATES_PER_TASK / length), threaded=count > 5000)
+        run_all(search, blocks(count, _CANDIDATES_PER_TASK / length), threaded=count > 5000)
         return found, stopped
 
     def sizes(self) -> np.ndarray:
@@ -148,11 +148,15 @@ class LeafIndex:
             at = places[lines]
             lists = Candidates.empty(room, k, sketches.slack[at], queries.groups[lines])
             if not rounded:
-                return lists, np.ascontiguousarray(sketches.points[at, : points.width])
+                return lists, sketches.points.take(at, axis=0)[:, : points.width].copy()
             # Rounding moves each of two rows by up to half a unit in every column.
             lists.slack[:] += 2.02 * points.unit * points.width ** (1 if manhattan else 0.5)
             lists.limits[: len(lines)][sketches.lengths[at] > LONGEST * points.unit] = -1
-            words = points.rounded_table[at] if is_table else points.rounded(sketches.points[at])
+            words = (
+                points.rounded_table.take(at, 0)
+                if is_table
+                else points.rounded(sketches.points[at])
+            )
             return lists, words
 
         if is_table and self._can_mirror(queries.rows, k):
