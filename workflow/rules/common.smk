@@ -1,5 +1,7 @@
 # What every rule shares. docs/workflow.md explains a rule, and how to add one.
 
+import atexit
+import gc
 import os
 import re
 import shlex
@@ -11,6 +13,9 @@ if not os.path.samefile(Path(workflow.main_snakefile).parent, "."):
         "error: a study builds in its own folder; go there, and drop --directory", file=sys.stderr
     )
     os._exit(2)
+
+# To search Snakemake's many objects for garbage as it exits would take half a second.
+atexit.register(gc.freeze)
 
 # The study's own copy of the library runs, so an old checkout is built by its own code.
 sys.path.insert(0, os.path.abspath("src"))

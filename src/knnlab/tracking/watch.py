@@ -19,6 +19,7 @@ _LISTINGS = {"os.listdir", "os.scandir"}
 # A job may start with these loaded (see warm.py), so what they import is listed and not watched.
 _BRINGS = {
     "PIL": [],
+    "jinja2": ["markupsafe"],
     "matplotlib": ["PIL", "contourpy", "cycler", "fontTools", "kiwisolver", "numpy"],
     "numpy": [],
     "pandas": ["numpy", "pyarrow"],
