@@ -77,7 +77,9 @@ class Machine:
             write_wheel(self.index, extra, 1, {f"{extra}.py": ""})
         write_wheel(self.root, "tiny", 1, {}, needs)
         for version in (1, 2):
-            write_wheel(self.index, "base", version, {"base.py": f"print('base {version}')"})
+            # Python checks bytecode by size and by the second, so the sizes differ.
+            code = f"print('base {version}')" + "\n" * version
+            write_wheel(self.index, "base", version, {"base.py": code})
         write_wheel(self.index, "uv", 1, {"uv-1.data/scripts/uv": f'#!/bin/sh\nexec "{UV}" "$@"'})
         self.environment = {
             "PATH": str(self.bin),

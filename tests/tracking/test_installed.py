@@ -87,10 +87,9 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     steps = re.findall(r"```sh\n(.*?)```", walk_through, flags=re.DOTALL)
     course = Study(desk / "course")
 
-    # In CI this Python builds everything. Elsewhere it starts from our results, but for one key.
-    if os.environ.get("CI") != "true":
-        head_start = 'cp -R "$built"/{data,figures,reports} . && rm reports/keys/B1.html'
-        steps[0] = steps[0].replace("cd course\n", f"cd course\n{head_start}\n")
+    # It starts from our results, but for one section's, which this Python must make byte for byte.
+    head_start = 'cp -R "$built"/{data,figures,reports} . && rm data/slices/B1.csv'
+    steps[0] = steps[0].replace("cd course\n", f"cd course\n{head_start}\n")
     shell(steps[0], desk, PATH=path, built=built.root)
     assert built.results().items() <= course.results().items()
 
@@ -100,7 +99,7 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     assert "Section A1" not in said
 
     said = shell(steps[2], course.root, PATH=path)
-    assert re.search(r"week-2 .* sections.A1.seed: 701 → 11", said)
+    assert re.search(r"week-2 .* sections.A1.seed: 701 → 11", said), said
     of_b1 = {p: was for p, was in Study(desk / "for-the-ta").results().items() if "B1" in p}
     assert "reports/kit/B1/staff/autograder.zip" in of_b1
     assert of_b1.items() <= course.results().items()

@@ -42,7 +42,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: in
         table.add_column(plain(name), justify="left" if index < left else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
-    Console().print(Padding(table, (0, 0, 0, 2), expand=False))
+    console = Console()
+    if not console.is_terminal:  # each row stays on one line, as in `say`
+        console.width = 10_000
+    console.print(Padding(table, (0, 0, 0, 2), expand=False))
 
 
 @contextmanager
