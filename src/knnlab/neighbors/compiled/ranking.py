@@ -194,9 +194,9 @@ def _first_close(scores: np.ndarray, gaps: int, slack: float, tolerance: Toleran
     """How many sorted scores lead that are each clearly below the next. Most often, all `gaps`."""
     # What `reach` adds to a score grows with the score.
     margin = reach(scores[gaps], slack, tolerance) - scores[gaps]
-    for i in range(np.uintp(gaps)):
-        if np.float64(scores[i + np.uintp(1)]) - scores[i] <= margin:
-            return np.intp(i)
+    for i in range(gaps):
+        if np.float64(scores[np.uintp(i + 1)]) - scores[np.uintp(i)] <= margin:
+            return i
     return gaps
 
 
