@@ -14,9 +14,18 @@ from ruamel.yaml import YAML
 REPOSITORY = Path(__file__).resolve().parents[1]
 SOURCES = ["Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow", ".gitignore"]
 RESULT_FOLDERS = ["data/datasets", "data/slices", "figures", "reports"]
+QUICK_START = REPOSITORY / "tests/quick_start"
+
+# Hundreds of programs start here, and they share few cores: none should compile the library
+# again, or keep idle threads spinning.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ |= {
+    "PYTHONPATH": f"{REPOSITORY / 'src'}{os.pathsep}{QUICK_START}",
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+    "OMP_WAIT_POLICY": "passive",
+}
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    "PYTHONPATH": str(REPOSITORY / "src"),
     "DVC_NO_ANALYTICS": "1",
     "GIT_AUTHOR_NAME": "knnlab tests",
     "GIT_AUTHOR_EMAIL": "tests@example.invalid",

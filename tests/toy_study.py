@@ -17,7 +17,6 @@ from knnlab.versions.scaffold import make_study
 
 EXPERIMENT = "src/knnlab/toy/experiment.py"
 PLOT = "src/knnlab/toy/plot.py"
-QUICK_START = Path(__file__).parent / "tracking/quick_start"
 JOBS_OF_B1 = {"evaluate/B1", "draw/B1", "report"}
 SECTION = {"dataset": "breast_cancer", "positive": "malignant", "seed": 703}
 _SOURCES = ["Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow", "data/raw"]

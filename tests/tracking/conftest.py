@@ -2,22 +2,9 @@ import os
 
 import pytest
 from filelock import FileLock
-from studies_on_disk import ENVIRONMENT
-from toy_study import QUICK_START, Toy
+from toy_study import Toy
 
-collect_ignore = ["quick_start", "toy"]
-
-
-@pytest.fixture(autouse=True)
-def quick_start(monkeypatch):
-    start_quickly(monkeypatch)
-
-
-def start_quickly(monkeypatch):
-    path = f"{ENVIRONMENT['PYTHONPATH']}{os.pathsep}{QUICK_START}"
-    for environment in (ENVIRONMENT, os.environ):
-        monkeypatch.setitem(environment, "PYTHONPATH", path)
-        monkeypatch.delitem(environment, "PYTHONDONTWRITEBYTECODE", raising=False)
+collect_ignore = ["toy"]
 
 
 @pytest.fixture(scope="session")
@@ -25,8 +12,7 @@ def saved_toys(tmp_path_factory):
     """`one` has the snapshot v1; `two` has v2 as well, in which B1's seed is 800."""
     base = tmp_path_factory.getbasetemp()
     shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "toys"
-    with FileLock(f"{shared}.lock"), pytest.MonkeyPatch.context() as monkeypatch:
-        start_quickly(monkeypatch)
+    with FileLock(f"{shared}.lock"):
         if not (shared / "ready").exists():
             toy = Toy.start(shared / "two", shared)
             toy.knnlab("snapshot", "v1")

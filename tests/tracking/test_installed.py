@@ -1,4 +1,7 @@
-"""knnlab installed outside the checkout. These tests need a package index, as `./run` does."""
+"""knnlab installed outside the checkout. These tests need a package index, as `./run` does.
+
+`.ci/lowest` does the same on Python 3.11, from a folder.
+"""
 
 import os
 import re
@@ -7,11 +10,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from studies_on_disk import ENVIRONMENT, REPOSITORY, RESULT_FOLDERS, Study
-from toy_study import QUICK_START
+from studies_on_disk import ENVIRONMENT, QUICK_START, REPOSITORY, Study
 
-LEFT_BEHIND = {"PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV"}
-OUTSIDE = {name: value for name, value in ENVIRONMENT.items() if name not in LEFT_BEHIND}
+OUTSIDE = {name: value for name, value in ENVIRONMENT.items() if name != "VIRTUAL_ENV"}
 OUTSIDE["PYTHONPATH"] = str(QUICK_START)  # and not the checkout's src/
 
 
@@ -60,26 +61,6 @@ def install(requirement, version, desk):
     return f"{desk / 'env/bin'}{os.pathsep}{OUTSIDE['PATH']}"
 
 
-def test_a_wheel_on_python_3_11(desk, built):
-    """To save a full build, the study starts from ours. Its receipts vouch for the shipped code."""
-    shell("uv build -q --out-dir .. ../checkout", desk)
-    path = install(next(desk.parent.glob("*.whl")), "3.11", desk)
-    shell("knnlab init 'mon étude'", desk, PATH=path)
-    study = Study(desk / "mon étude")
-    for folder in RESULT_FOLDERS:
-        shutil.copytree(built.root / folder, study.root / folder, dirs_exist_ok=True)
-    script = """rm figures/exercise/terms.png
-        knnlab snapshot first
-        knnlab diff first --fail-on-change
-        knnlab handoff ../ta.tar.gz
-        test -z "$(git status --porcelain)"
-    """
-    # With no font cache yet, as on a machine that has never drawn a figure.
-    said = shell(script, study.root, PATH=path, MPLCONFIGDIR=desk / "fonts")
-    assert set(re.findall(r"stale: (.+)", said)) == {"figures/exercise/terms.png is missing"}
-    assert study.results() == built.results()
-
-
 def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     path = install(f"knnlab[kit] @ git+{(desk.parent / 'checkout').as_uri()}", "3.13", desk)
     page = (REPOSITORY / "docs/versions.md").read_text(encoding="utf-8")
@@ -90,10 +71,12 @@ def test_the_walk_through_from_a_git_url_on_python_3_13(desk, built):
     # It starts from our results, but for one section's, which this Python must make byte for byte.
     head_start = 'cp -R "$built"/{data,figures,reports} . && rm data/slices/B1.csv'
     steps[0] = steps[0].replace("cd course\n", f"cd course\n{head_start}\n")
-    shell(steps[0], desk, PATH=path, built=built.root)
+    # With no font cache yet, as on a machine that has never drawn a figure.
+    said = shell(steps[0], desk, PATH=path, built=built.root, MPLCONFIGDIR=desk / "fonts")
+    assert set(re.findall(r"stale: (.+)", said)) == {"data/slices/B1.csv is missing"}
     assert built.results().items() <= course.results().items()
 
-    said = shell(steps[1], course.root, UV_COMPILE_BYTECODE=0)
+    said = shell(steps[1], course.root, NUMBA_DISABLE_JIT=1)  # a section needs no compiled code
     assert "Nothing to be done" in said
     assert re.search(r"Only B1's seed changed, .* reissue its key, kit and worksheets", said)
     assert "Section A1" not in said
