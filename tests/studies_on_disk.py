@@ -9,18 +9,20 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from forking import PROGRAMS, run_forked
 from ruamel.yaml import YAML
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SOURCES = ["Snakefile", "params.yaml", "profiles", "scripts", "src", "workflow", ".gitignore"]
 RESULT_FOLDERS = ["data/datasets", "data/slices", "figures", "reports"]
 QUICK_START = REPOSITORY / "tests/quick_start"
+_PYTHONPATH = f"{REPOSITORY / 'src'}{os.pathsep}{QUICK_START}"
 
 # Hundreds of programs start here, and they share few cores: none should compile the library
 # again, or keep idle threads spinning.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ |= {
-    "PYTHONPATH": f"{REPOSITORY / 'src'}{os.pathsep}{QUICK_START}",
+    "PYTHONPATH": _PYTHONPATH,
     "OPENBLAS_THREAD_TIMEOUT": "4",
     "OMP_WAIT_POLICY": "passive",
 }
@@ -56,9 +58,13 @@ class Study:
         return Study(shutil.copytree(self.root, root, symlinks=True))
 
     def run(self, *command, check=True):
-        result = subprocess.run(
-            command, cwd=self.root, env=ENVIRONMENT, capture_output=True, text=True, check=False
-        )
+        # A test that changes where Python finds its libraries needs a fresh start.
+        if command[0] in PROGRAMS and ENVIRONMENT["PYTHONPATH"] == _PYTHONPATH:
+            result = run_forked(command, self.root, ENVIRONMENT)
+        else:
+            result = subprocess.run(
+                command, cwd=self.root, env=ENVIRONMENT, capture_output=True, text=True
+            )
         assert not check or result.returncode == 0, result.stdout + result.stderr
         return result
 

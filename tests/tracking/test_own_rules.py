@@ -1,5 +1,6 @@
 """A user's own experiments and rules: tracked, saved, and never silently stale."""
 
+import re
 import shutil
 from importlib.metadata import version
 
@@ -23,7 +24,7 @@ def errors_of(toy):
     result = toy.run("snakemake", "--cores", "2", "--keep-going", check=False)
     assert result.returncode
     assert "Traceback" not in result.stderr
-    return "\n".join(line for line in result.stderr.splitlines() if line.startswith("error: "))
+    return "\n".join(re.findall(r"error: .*", result.stderr))  # jobs write amid Snakemake's lines
 
 
 def test_modules_files_folders_and_settings_rerun_it_and_travel_with_it(toy, tmp_path):
