@@ -82,12 +82,8 @@ points = Points
 
 class Index:
     def __init__(self, points: Points, voters: Voters, with_tree: bool) -> None:
-        self.points, self.space, self.voters, table = (
-            points,
-            points.space,
-            voters,
-            points.space.table,
-        )
+        self.points, self.space, self.voters = points, points.space, voters
+        table = self.space.table
         everyone = len(voters.rows) == table.rows and not voters.has_repeats
         self.train = points.place(table.X if everyone else table.X.take(voters.rows, axis=0))
         self.error = 2.0**-49 * (table.columns + 8)
@@ -111,10 +107,8 @@ class Index:
         threads = threads_for(seconds(table, count, len(queries.rows), k))
         # A product is slow with few queries, so wide tables get more than fit in the cache.
         size = max(_SCORES_AT_ONCE / count, min(table.columns, 128, 2**23 / count))
-        found, left = (
-            Neighborhoods.empty(len(queries.rows), k, self.voters.classes),
-            np.arange(len(queries.rows)),
-        )
+        left = np.arange(len(queries.rows))
+        found = Neighborhoods.empty(len(left), k, self.voters.classes)
 
         def search(by_tree: bool, lines: np.ndarray) -> np.ndarray:
             found[lines], is_complete = self._search(queries.take(lines), k, by_tree)
@@ -158,14 +152,11 @@ class Index:
         close[:, 1:-1] = (sums[:, 1:] <= reach(sums[:, :-1])) & (sums[:, 1:] < np.inf)
         if len(again := np.flatnonzero(close.any(axis=1))):
             line, place = np.nonzero(close[:, 1:] | close[:, :-1])
-            if (
-                by_tree
-                or max(size.max(), sums[line, place].max()) > 2**48
-                or not space.is_whole(asked)
-            ):
-                sums[line, place] = distances(space, queries.take(line), rows[line, place, None])[
-                    :, 0
-                ]
+            # Whole sums are exact already, but to know that takes a pass over the table.
+            may_be_exact = not by_tree and max(size.max(), sums[line, place].max()) < 2**48
+            if not (may_be_exact and 8 * len(line) > len(self.train) and space.is_whole(asked)):
+                pairs = queries.take(line), rows[line, place, None]
+                sums[line, place] = distances(space, *pairs)[:, 0]
             order = np.lexsort((rows[again], sums[again]))
             rows[again], sums[again] = _along(order, rows[again], sums[again])
         return _first(voters, rows, sums, k), is_complete
