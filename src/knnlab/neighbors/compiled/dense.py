@@ -187,10 +187,15 @@ class LeafIndex:
         return found
 
     def _can_mirror(self, queries: np.ndarray, k: int) -> bool:
-        fits = len(queries) * first_room(k) <= _MOST_MIRRORED
-        is_self = np.array_equal(queries, self.voters.rows) and not self.voters.has_repeats
-        by_group = (np.diff(self.voters.groups[self.tree.rows]) >= 0).all()
-        return self.is_wide and fits and is_self and by_group and self.points.is_diffuse
+        voters = self.voters
+        return (
+            self.is_wide
+            and len(queries) * first_room(k) <= _MOST_MIRRORED
+            and np.array_equal(queries, voters.rows)
+            and not voters.has_repeats
+            and self.points.is_diffuse
+            and bool((np.diff(voters.groups[self.tree.rows]) >= 0).all())
+        )
 
 
 @kernel
